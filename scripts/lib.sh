@@ -1,0 +1,105 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What every script shares: the cache, progress, locks and input hashes.
+# Messages go to stderr, so a script's stdout carries only its result.
+
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+
+# shellcheck disable=SC2034
+ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+CACHE=$(realpath -m "${PERFMON_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfmon}")
+JOBS=${JOBS:-$(nproc)}
+
+note()
+{
+	printf '%s: %s\n' "${0##*/}" "$*" >&2
+}
+
+die()
+{
+	note "$@"
+	exit 1
+}
+
+# Print the lines of LOG that say why a step failed, or else its end.
+show_cause()
+{
+	local log=$1
+
+	grep -aE -m 20 -B 1 -A 4 \
+		'(error|ERROR|Error|warning):|^E: |undefined reference|No rule' \
+		"$log" || tail -n 20 "$log"
+}
+
+# Report on LOG every 30 seconds, until stdin is closed.
+show_progress()
+{
+	local log=$1 start=$SECONDS
+
+	while read -r -t 30 || (($? > 128)); do
+		printf '  %4d s  %.70s\n' $((SECONDS - start)) \
+			"$(tail -n 1 "$log")"
+	done
+}
+
+# step TITLE LOG COMMAND...
+#
+# Run COMMAND, a program or a function, with its output in LOG. If it fails,
+# show the cause and exit. Do not call this in a condition: bash would then
+# ignore failures inside a function.
+step()
+{
+	local title=$1 log=$2 progress status
+	shift 2
+
+	note "$title"
+	mkdir -p "$(dirname "$log")"
+	exec {progress}> >(show_progress "$log" >&2)
+	set +e
+	(set -e; "$@") </dev/null >"$log" 2>&1 {progress}>&-
+	status=$?
+	set -e
+	exec {progress}>&-
+
+	((status)) || return 0
+	show_cause "$log" >&2
+	die "$title failed; the log is $log"
+}
+
+# locked NAME COMMAND...
+#
+# Run COMMAND in a subshell while holding the cache's lock NAME. Whoever held
+# it before may have done the work, so COMMAND should check again.
+locked()
+{
+	local name=$1
+	shift
+
+	mkdir -p "$CACHE/locks"
+	(
+		exec {lock}>"$CACHE/locks/$name"
+		if ! flock -n "$lock"; then
+			note "waiting for another user of $name"
+			flock "$lock"
+		fi
+		"$@"
+	)
+}
+
+# Print a short hash of stdin.
+hash_text()
+{
+	sha256sum | cut -c 1-16
+}
+
+# hash_files PATH...
+#
+# Print a short hash of the names and contents of the files under each PATH.
+# Relative paths start at the checkout, so equal checkouts hash equally.
+hash_files()
+{
+	(cd "$ROOT" && find "$@" -type f -print0 | LC_ALL=C sort -z |
+		xargs -0r sha256sum) | hash_text
+}
