@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0
+
+i386_softmmu_ss.add(when: 'CONFIG_TCG', if_true: files(
+  'counters.c',
+  'hooks.c',
+  'intel.c',
+  'models.c',
+  'pebs.c',
+  'profile.c',
+  'translate.c',
+))

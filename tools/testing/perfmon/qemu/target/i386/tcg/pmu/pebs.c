@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Intel's processor event-based sampling: records in the debug store. */
+#include "qemu/osdep.h"
+#include "qemu/log.h"
+#include "intel.h"
+#include "exec/exec-all.h"
+
+/* Offsets in the debug store's management area. */
+#define DS_PEBS_INDEX		0x28
+#define DS_PEBS_MAXIMUM		0x30
+#define DS_PEBS_THRESHOLD	0x38
+#define DS_PEBS_RESET		0x40
+
+#define MAX_RECORD_WORDS	18
+
+struct record {
+	uint64_t words[MAX_RECORD_WORDS];
+	size_t size;
+};
+
+/*
+ * Copy to or from linear @address as the supervisor, through the page tables
+ * that are live now. That is the user's half-empty set under isolation.
+ */
+static bool copy_guest(CPUX86State *env, uint64_t address, void *data, size_t size,
+		       MMUAccessType access)
+{
+	int mmu = env->hflags & HF_LMA_MASK ? MMU_KNOSMAP64_IDX : MMU_KNOSMAP32_IDX;
+
+	while (size) {
+		size_t part = MIN(size, -(address | TARGET_PAGE_MASK));
+		void *host;
+
+		probe_access_flags(env, address, access, mmu, true, &host, 0);
+		if (!host) {
+			qemu_log_mask(LOG_GUEST_ERROR, "PEBS: cannot access 0x%" PRIx64 "\n",
+				      address);
+			return false;
+		}
+		if (access == MMU_DATA_STORE)
+			memcpy(host, data, part);
+		else
+			memcpy(data, host, part);
+		address += part;
+		data += part;
+		size -= part;
+	}
+	return true;
+}
+
+static bool ds_load(struct pmu *pmu, unsigned int offset, uint64_t *value)
+{
+	if (!copy_guest(pmu->env, pmu->state.ds_area + offset, value, sizeof(*value),
+			MMU_DATA_LOAD))
+		return false;
+	le64_to_cpus(value);
+	return true;
+}
+
+static bool ds_store(struct pmu *pmu, unsigned int offset, uint64_t value)
+{
+	cpu_to_le64s(&value);
+	return copy_guest(pmu->env, pmu->state.ds_area + offset, &value, sizeof(value),
+			  MMU_DATA_STORE);
+}
+
+static void put(struct record *record, uint64_t word)
+{
+	record->words[record->size / sizeof(word)] = cpu_to_le64(word);
+	record->size += sizeof(word);
+}
+
+/* The state after the instruction that made the record. */
+static void put_format0(struct record *record, CPUX86State *env)
+{
+	static const int order[] = {
+		R_EAX, R_EBX, R_ECX, R_EDX, R_ESI, R_EDI, R_EBP, R_ESP,
+		8, 9, 10, 11, 12, 13, 14, 15,
+	};
+
+	put(record, cpu_compute_eflags(env));
+	put(record, env->segs[R_CS].base + env->eip);
+	for (int i = 0; i < ARRAY_SIZE(order); i++)
+		put(record, env->regs[order[i]]);
+}
+
+/* Returns whether the record was stored and reached the threshold. */
+static bool append(struct pmu *pmu, struct record *record)
+{
+	uint64_t index, maximum, threshold;
+
+	return ds_load(pmu, DS_PEBS_INDEX, &index) &&
+	       ds_load(pmu, DS_PEBS_MAXIMUM, &maximum) &&
+	       ds_load(pmu, DS_PEBS_THRESHOLD, &threshold) &&
+	       index <= maximum && record->size <= maximum - index &&
+	       copy_guest(pmu->env, index, record->words, record->size, MMU_DATA_STORE) &&
+	       ds_store(pmu, DS_PEBS_INDEX, index + record->size) &&
+	       index + record->size >= threshold;
+}
+
+static void reload(struct pmu *pmu, unsigned int i)
+{
+	uint64_t value = 0;
+
+	ds_load(pmu, DS_PEBS_RESET + i * sizeof(value), &value);
+	pmu_set_counter(pmu, i, value);
+	pmu->state.status &= ~BIT_ULL(i);
+}
+
+bool pmu_pebs_record(struct pmu *pmu, uint64_t counters)
+{
+	struct record record;
+
+	record.size = 0;
+	put_format0(&record, pmu->env);
+	for_each_counter(i, counters)
+		reload(pmu, i);
+
+	if (!append(pmu, &record))
+		return false;
+	pmu->state.status |= STATUS_PEBS_BUFFER;
+	return true;
+}
