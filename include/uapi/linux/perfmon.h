@@ -1,0 +1,476 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The native interface of perfmonctl(fd, cmd, arg, narg): the structures of
+ * perfmon 2.8, and what this implementation adds to them.
+ *
+ * Every layout is the same for 32-bit and 64-bit programs. Reserved fields are
+ * ignored.
+ */
+#ifndef _UAPI_LINUX_PERFMON_H
+#define _UAPI_LINUX_PERFMON_H
+
+#include <linux/types.h>
+
+/* libperfmon makes this uint64_t, which historical programs print with PRIu64. */
+#ifndef __pfm_u64
+#define __pfm_u64 __u64
+#endif
+
+#define PFM_VERSION_MAJ		2U
+#define PFM_VERSION_MIN		82U
+#define PFM_VERSION		(PFM_VERSION_MAJ << 16 | PFM_VERSION_MIN)
+#define PFM_VERSION_MAJOR(v)	(((v) >> 16) & 0xffff)
+#define PFM_VERSION_MINOR(v)	((v) & 0xffff)
+
+#define PFM_MAX_PMCS		320
+#define PFM_MAX_PMDS		320
+#define PFM_PMC_BV		(PFM_MAX_PMCS / 64)
+#define PFM_PMD_BV		(PFM_MAX_PMDS / 64)
+
+/**
+ * enum pfm_cmd - the commands
+ * @PFM_CMD_CREATE_CONTEXT: one &struct pfarg_create; returns a new descriptor.
+ * @PFM_CMD_WRITE_PMCS: @narg of &struct pfarg_pmc.
+ * @PFM_CMD_WRITE_PMDS: @narg of &struct pfarg_pmd.
+ * @PFM_CMD_READ_PMDS: @narg of &struct pfarg_pmd.
+ * @PFM_CMD_LOAD_CONTEXT: one &struct pfarg_load.
+ * @PFM_CMD_START: no argument, or one &struct pfarg_start.
+ * @PFM_CMD_STOP: no argument.
+ * @PFM_CMD_RESTART: no argument; resumes a context that an overflow masked.
+ * @PFM_CMD_CREATE_EVTSETS: @narg of &struct pfarg_setdesc.
+ * @PFM_CMD_GETINFO_EVTSETS: @narg of &struct pfarg_setinfo.
+ * @PFM_CMD_DELETE_EVTSETS: @narg of &struct pfarg_setdesc.
+ * @PFM_CMD_UNLOAD_CONTEXT: no argument.
+ * @PFM_CMD_GET_REASON: a buffer of @narg bytes, which receives the reason for
+ *	the calling thread's last refusal, cut to fit and terminated. Returns
+ *	the reason's whole length. Needs no descriptor and no PMU.
+ * @PFM_CMD_GET_STATUS: one &struct pfarg_status.
+ * @PFM_CMD_REPORT: no argument; queues the samples and counts of every live
+ *	task of a %PFM_FL_RECORDS context.
+ *
+ * A vector is applied in order. It stops at the first bad element, and the
+ * elements before that one stay applied.
+ */
+enum pfm_cmd {
+	PFM_CMD_CREATE_CONTEXT = 0x40,
+	PFM_CMD_WRITE_PMCS,
+	PFM_CMD_WRITE_PMDS,
+	PFM_CMD_READ_PMDS,
+	PFM_CMD_LOAD_CONTEXT,
+	PFM_CMD_START,
+	PFM_CMD_STOP,
+	PFM_CMD_RESTART,
+	PFM_CMD_CREATE_EVTSETS,
+	PFM_CMD_GETINFO_EVTSETS,
+	PFM_CMD_DELETE_EVTSETS,
+	PFM_CMD_UNLOAD_CONTEXT,
+	PFM_CMD_GET_REASON,
+	PFM_CMD_GET_STATUS,
+	PFM_CMD_REPORT,
+};
+
+/* Limits */
+#define PFM_MAX_ARG_BYTES	65536	/* one vector */
+#define PFM_MAX_SMPL_ARG	256	/* a sampling format's argument */
+#define PFM_MAX_REASON		160	/* a reason, with its terminator */
+#define PFM_MAX_SETS		1024	/* event sets in a context */
+#define PFM_MAX_FOLLOWED_SETS	32	/* the same, if it follows tasks */
+#define PFM_MAX_FOLLOWED_BUFFER	32768	/* each followed task's buffer */
+#define PFM_MAX_RECORD		65536	/* one record, in bytes */
+#define PFM_MIN_TIMEOUT		100000	/* a set's time slice, in ns */
+
+/* Context flags */
+#define PFM_FL_NOTIFY_BLOCK	0x0001	/* hold the thread until restart */
+#define PFM_FL_SYSTEM_WIDE	0x0002	/* monitor a CPU, not a thread */
+#define PFM_FL_OVFL_NO_MSG	0x0080	/* notify by signal only */
+#define PFM_FL_FOLLOW_FORK	0x0100	/* also monitor new processes, */
+#define PFM_FL_FOLLOW_VFORK	0x0200	/* those made by vfork, */
+#define PFM_FL_FOLLOW_THREAD	0x0400	/* and new threads */
+#define PFM_FL_RECORDS		0x0800	/* read() gives per-task records */
+#define PFM_FL_START_ON_EXEC	0x1000	/* the first exec after load starts it */
+#define PFM_FL_FOLLOW_ALL	(PFM_FL_FOLLOW_FORK | PFM_FL_FOLLOW_VFORK | \
+				 PFM_FL_FOLLOW_THREAD)
+
+/* PMD flags */
+#define PFM_REGFL_OVFL_NOTIFY	0x1	/* notify when the overflow masks */
+#define PFM_REGFL_RANDOM	0x2	/* lengthen each period at random */
+
+/* PMC flag */
+#define PFM_REGFL_NO_EMUL64	0x4	/* ignore overflows of its counter */
+
+/* Set flags */
+#define PFM_SETFL_OVFL_SWITCH	0x1
+#define PFM_SETFL_TIME_SWITCH	0x2
+
+/* Context states */
+#define PFM_CTX_UNLOADED	1
+#define PFM_CTX_LOADED		2
+#define PFM_CTX_MASKED		3
+
+/**
+ * struct pfarg_ctx - what kind of context to create
+ * @ctx_flags: PFM_FL_* bits.
+ */
+struct pfarg_ctx {
+	__u32		ctx_flags;
+	/* private: */
+	__u32		ctx_reserved1;
+	__pfm_u64	ctx_reserved3[7];
+};
+
+/**
+ * struct pfarg_create - the arguments of pfm_create_context() in one piece
+ * @ctx: the kind of context.
+ * @smpl_name: a sampling format, or "" for no buffer.
+ * @smpl_size: size of the format's argument, which follows this structure.
+ */
+struct pfarg_create {
+	struct pfarg_ctx ctx;
+	char		smpl_name[32];
+	__u32		smpl_size;
+	/* private: */
+	__u32		reserved;
+};
+
+/**
+ * struct pfarg_pmc - a configuration register
+ * @reg_num: its number.
+ * @reg_set: its event set.
+ * @reg_flags: %PFM_REGFL_NO_EMUL64 or 0.
+ * @reg_value: its value. Reserved bits take their default; setting one whose
+ *	default is 0 is refused.
+ */
+struct pfarg_pmc {
+	__u16		reg_num;
+	__u16		reg_set;
+	__u32		reg_flags;
+	__pfm_u64	reg_value;
+	/* private: */
+	__pfm_u64	reg_reserved2[4];
+};
+
+/**
+ * struct pfarg_pmd - a data register
+ * @reg_num: its number.
+ * @reg_set: its event set.
+ * @reg_flags: %PFM_REGFL_OVFL_NOTIFY, %PFM_REGFL_RANDOM.
+ * @reg_value: its value (also out). A counter has 64 bits and overflows when
+ *	they wrap, so a period of P is written as -P.
+ * @reg_long_reset: value after an overflow that masked the context.
+ * @reg_short_reset: value after any other overflow.
+ * @reg_last_reset_val: the value it was last written or reset to (out).
+ * @reg_ovfl_switch_cnt: overflows that end its set's turn, or 0; on a read, how
+ *	many of them remain.
+ * @reg_reset_pmds: other PMDs to reset when it overflows.
+ * @reg_smpl_pmds: PMDs to store in its samples.
+ * @reg_smpl_eventid: an opaque value for the sampling format.
+ * @reg_random_mask: bits of the random number added to each period.
+ * @reg_random_seed: a non-zero seed makes the periods repeatable.
+ *
+ * A read looks at @reg_num and @reg_set, and fills in only the three outputs.
+ */
+struct pfarg_pmd {
+	__u16		reg_num;
+	__u16		reg_set;
+	__u32		reg_flags;
+	__pfm_u64	reg_value;
+	__pfm_u64	reg_long_reset;
+	__pfm_u64	reg_short_reset;
+	__pfm_u64	reg_last_reset_val;
+	__pfm_u64	reg_ovfl_switch_cnt;
+	__pfm_u64	reg_reset_pmds[PFM_PMD_BV];
+	__pfm_u64	reg_smpl_pmds[PFM_PMD_BV];
+	__pfm_u64	reg_smpl_eventid;
+	__pfm_u64	reg_random_mask;
+	__u32		reg_random_seed;
+	/* private: */
+	__u32		reg_reserved2[7];
+};
+
+/**
+ * struct pfarg_start - where to start
+ * @start_set: the event set to make active.
+ */
+struct pfarg_start {
+	__u16		start_set;
+	/* private: */
+	__u16		start_reserved1;
+	__u32		start_reserved2;
+	__pfm_u64	reserved3[3];
+};
+
+/**
+ * struct pfarg_load - what to monitor
+ * @load_pid: a thread id, or a CPU number for a system-wide context.
+ * @load_set: the event set to make active.
+ */
+struct pfarg_load {
+	__u32		load_pid;
+	__u16		load_set;
+	/* private: */
+	__u16		load_reserved1;
+	__pfm_u64	load_reserved2[3];
+};
+
+/**
+ * struct pfarg_setdesc - an event set to create or delete
+ * @set_id: its id. Sets take turns in ascending order of id.
+ * @set_flags: one PFM_SETFL_* bit, or 0 to stay active for good.
+ * @set_timeout: its time slice in ns, for %PFM_SETFL_TIME_SWITCH.
+ */
+struct pfarg_setdesc {
+	__u16		set_id;
+	/* private: */
+	__u16		set_reserved1;
+	/* public: */
+	__u32		set_flags;
+	__pfm_u64	set_timeout;
+	/* private: */
+	__pfm_u64	reserved[6];
+};
+
+/**
+ * struct pfarg_setinfo - what an event set has done
+ * @set_id: its id (in).
+ * @set_flags: as created.
+ * @set_ovfl_pmds: the PMDs of its latest overflow.
+ * @set_runs: how many turns it has had.
+ * @set_timeout: what is left of its time slice, in ns.
+ * @set_act_duration: how long it has counted, in ns.
+ * @set_avail_pmcs: the PMCs that can be written.
+ * @set_avail_pmds: the PMDs that can be used.
+ */
+struct pfarg_setinfo {
+	__u16		set_id;
+	/* private: */
+	__u16		set_reserved1;
+	/* public: */
+	__u32		set_flags;
+	__pfm_u64	set_ovfl_pmds[PFM_PMD_BV];
+	__pfm_u64	set_runs;
+	__pfm_u64	set_timeout;
+	__pfm_u64	set_act_duration;
+	__pfm_u64	set_avail_pmcs[PFM_PMC_BV];
+	__pfm_u64	set_avail_pmds[PFM_PMD_BV];
+	/* private: */
+	__pfm_u64	set_reserved3[6];
+};
+
+/**
+ * struct pfm_gaps - what went unmeasured since the context was created
+ * @masked_ns: CPU time spent started but masked, waiting for a restart.
+ * @throttled_ns: CPU time spent throttled because a period was too short.
+ * @throttles: how many times that happened.
+ * @lost_samples: records that hardware made, and no buffer had room for.
+ */
+struct pfm_gaps {
+	__pfm_u64	masked_ns;
+	__pfm_u64	throttled_ns;
+	__pfm_u64	throttles;
+	__pfm_u64	lost_samples;
+};
+
+/* Why a context is not counting although it is started */
+#define PFM_MASK_NOTIFIED	0x1	/* an overflow was notified */
+#define PFM_MASK_FULL		0x2	/* the buffer is full */
+#define PFM_MASK_THROTTLED	0x4	/* lifts by itself */
+
+/**
+ * struct pfarg_status - the state of a context, as also shown in fdinfo
+ * @state: PFM_CTX_*.
+ * @started: 1 or 0.
+ * @masked: PFM_MASK_* bits.
+ * @active_set: id of the set whose turn it is.
+ * @tasks: threads being monitored now.
+ * @missed_tasks: new tasks that should have been followed, and could not be.
+ * @gaps: summed over all tasks.
+ */
+struct pfarg_status {
+	__u32		state;
+	__u32		started;
+	__u32		masked;
+	__u32		active_set;
+	__u32		tasks;
+	__u32		missed_tasks;
+	struct pfm_gaps	gaps;
+	/* private: */
+	__pfm_u64	reserved[9];
+};
+
+/* What read() returns: a message, or records with PFM_FL_RECORDS */
+#define PFM_MSG_OVFL		1
+#define PFM_MSG_END		2	/* no monitored thread is left */
+#define PFM_REC_TASK		3
+#define PFM_REC_COUNTS		4
+#define PFM_REC_EXEC		5
+#define PFM_REC_EXIT		6
+#define PFM_REC_MAP		7
+#define PFM_REC_SAMPLES		8
+
+/**
+ * struct pfarg_ovfl_msg - a message. In %PFM_MSG_END all but the type is zero
+ * @msg_type: PFM_MSG_*.
+ * @msg_ovfl_pid: the process that was running.
+ * @msg_active_set: the set that overflowed.
+ * @msg_ovfl_cpu: the CPU.
+ * @msg_ovfl_tid: the thread that was running.
+ * @msg_ovfl_ip: where it was.
+ * @msg_ovfl_pmds: the PMDs that overflowed.
+ */
+struct pfarg_ovfl_msg {
+	__u32		msg_type;
+	__u32		msg_ovfl_pid;
+	__u16		msg_active_set;
+	__u16		msg_ovfl_cpu;
+	__u32		msg_ovfl_tid;
+	__pfm_u64	msg_ovfl_ip;
+	__pfm_u64	msg_ovfl_pmds[PFM_PMD_BV];
+};
+
+/**
+ * struct pfm_rec - the head of every record
+ * @type: PFM_REC_*, or %PFM_MSG_END for the last record, which is only a head.
+ * @size: of the whole record, a multiple of 8.
+ * @pid: the process it is about.
+ * @tid: the thread it is about.
+ * @time: in ns, on the clock of the samples.
+ *
+ * A task's records are: TASK; any number of MAP, SAMPLES, and COUNTS followed
+ * by EXEC; then COUNTS and EXIT. One read() returns as many whole records as
+ * fit. None is ever dropped: when the reader falls a megabyte behind, the tasks
+ * wait for it on their way back to user mode.
+ */
+struct pfm_rec {
+	__u32		type;
+	__u32		size;
+	__u32		pid;
+	__u32		tid;
+	__pfm_u64	time;
+};
+
+/**
+ * struct pfm_rec_task - a monitored task created this one, or it was loaded on
+ * @head: names the new task.
+ * @creator: the thread that created it; 0 for the loaded one.
+ * @ppid: its parent process.
+ * @kind: the PFM_FL_FOLLOW_* flag that covers it; 0 for the loaded one.
+ * @followed: 1, or 0 if it is not monitored and has no further record.
+ */
+struct pfm_rec_task {
+	struct pfm_rec	head;
+	__u32		creator;
+	__u32		ppid;
+	__u32		kind;
+	__u32		followed;
+};
+
+/**
+ * struct pfm_rec_counts - one event set of one task, since the task began
+ * @head: names the task. There is one record for each set, in order of id.
+ * @set: the set's id.
+ * @runs: how many turns it has had.
+ * @duration: how long it has counted, in ns.
+ * @pmds: bitmap of the counters in use.
+ * @events: what each of them has counted, lowest PMD first. Initial values and
+ *	resets make no difference to this.
+ */
+struct pfm_rec_counts {
+	struct pfm_rec	head;
+	__pfm_u64	set;
+	__pfm_u64	runs;
+	__pfm_u64	duration;
+	__pfm_u64	pmds;
+	__pfm_u64	events[];
+};
+
+/**
+ * struct pfm_rec_exec - a task has begun a new program, and stays monitored
+ * @head: names the task.
+ * @old_tid: its id in earlier records. An exec gives a thread its process's id.
+ * @argc: number of arguments in @strings.
+ * @strings: the program's path, then the arguments that begin in the first
+ *	4 KiB of them; each is terminated.
+ */
+struct pfm_rec_exec {
+	struct pfm_rec	head;
+	__u32		old_tid;
+	__u32		argc;
+	char		strings[];
+};
+
+#define PFM_EXIT_EXITED		1	/* the task exited */
+#define PFM_EXIT_SETUID		2	/* it gained privileges by exec */
+#define PFM_EXIT_UNLOADED	3	/* the context was unloaded */
+
+/**
+ * struct pfm_rec_exit - a task is no longer monitored
+ * @head: names the task.
+ * @why: PFM_EXIT_*.
+ * @status: for %PFM_EXIT_EXITED, its status as wait() encodes it.
+ * @gaps: its own.
+ */
+struct pfm_rec_exit {
+	struct pfm_rec	head;
+	__u32		why;
+	__u32		status;
+	struct pfm_gaps	gaps;
+};
+
+/**
+ * struct pfm_rec_map - a task mapped code; sent only if there is a buffer
+ * @head: names the task.
+ * @start: the address.
+ * @length: in bytes.
+ * @offset: in the file.
+ * @path: the file, or a name such as "[vdso]"; terminated.
+ */
+struct pfm_rec_map {
+	struct pfm_rec	head;
+	__pfm_u64	start;
+	__pfm_u64	length;
+	__pfm_u64	offset;
+	char		path[];
+};
+
+/**
+ * struct pfm_rec_samples - the contents of a task's buffer, now emptied
+ * @head: names the task.
+ * @buffer: the format's header and entries, laid out as in a mapping.
+ *
+ * If a sampling PMD has %PFM_REGFL_OVFL_NOTIFY, the kernel sends this before
+ * the buffer is full. Otherwise the task keeps its first bufferful until it
+ * ends.
+ */
+struct pfm_rec_samples {
+	struct pfm_rec	head;
+	__pfm_u64	buffer[];
+};
+
+/* mmap() offset of the counter view; any other maps the sampling buffer. */
+#define PFM_VIEW_OFFSET		0x40000000
+#define PFM_VIEW_PMDS		64
+
+/**
+ * struct pfm_view - how a thread reads one of its own counters, by PMD number
+ * @base: what to add to the hardware's value.
+ * @check: equal to @base, unless the counter cannot be read this way.
+ * @index: the hardware's name for the counter.
+ *
+ * A thread that has loaded a context with one set on itself can map one page,
+ * an array of %PFM_VIEW_PMDS of these. The page serves that thread and that
+ * load only: after an unload or an exec no @check matches any more.
+ *
+ * On x86, load @base, execute RDPMC on @index, and add the sign-extended EAX.
+ * The sum is right if @check still equals the @base that was loaded. With a DS
+ * prefix (bytes 3e 0f 33) a forbidden RDPMC is skipped and raises no signal, so
+ * the sequence is safe even against an unload by another thread.
+ */
+struct pfm_view {
+	__pfm_u64	base;
+	__pfm_u64	check;
+	__u32		index;
+	/* private: */
+	__u32		reserved[3];
+};
+
+#endif /* _UAPI_LINUX_PERFMON_H */
