@@ -1,0 +1,114 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# make patch, scripts/apply and make install.
+
+# shellcheck source=scripts/tap.sh
+. "$(dirname "$(realpath "$0")")/../tap.sh"
+
+APPLY=$ROOT/scripts/apply
+
+edited_files()
+{
+	print_edits | sed -n 's|^--- a/\([^\t]*\).*|\1|p'
+}
+
+# Make DIR hold as much of a kernel tree as the patch needs.
+small_tree()
+{
+	{ edited_files && printf '%s\n' Makefile Kbuild; } |
+		rsync -p --files-from=- "$PRISTINE" "$1"
+}
+
+test_apply_equals_the_patch()
+{
+	small_tree applied
+	small_tree patched
+	"$APPLY" applied
+	patch -d patched -p1 --fuzz=0 --no-backup-if-mismatch \
+		-i "$ROOT/$(make -s --no-print-directory -C "$ROOT" patch)"
+	git diff --no-index applied patched
+
+	cmp "$ROOT/Kconfig" applied/perfmon/Kconfig
+	diff -r "$ROOT/tools/testing/selftests" applied/tools/testing/selftests -x Makefile
+	expect_text applied/arch/x86/entry/syscalls/syscall_64.tbl perfmonctl
+	expect_equal "$(find applied -name qemu -o -name vm -o -name COPYING)" ""
+}
+
+test_repeat_check_and_reverse()
+{
+	small_tree "my tree"
+	small_tree original
+	# A repository around the tree must not matter.
+	git init -q .
+
+	expect_equal "$("$APPLY" --check "my tree")" "my tree can be patched"
+	diff -r original "my tree"
+	expect_equal "$("$APPLY" "my tree")" "my tree is now patched"
+	cp -a "my tree" once
+	expect_equal "$("$APPLY" "my tree")" "my tree is already patched"
+	diff -r once "my tree"
+	expect_equal "$("$APPLY" --reverse "my tree")" "my tree is now unpatched"
+	expect_equal "$("$APPLY" --reverse "my tree")" "my tree is already unpatched"
+	diff -r original "my tree"
+}
+
+# expect_refusal MESSAGE
+expect_refusal()
+{
+	cp -a tree before
+	expect_status 1 "$APPLY" tree
+	expect_text stderr "$1"
+	diff -r before tree
+}
+
+test_conflicting_edit_changes_nothing()
+{
+	local last
+
+	small_tree tree
+	last=$(edited_files | tail -n 1)
+	echo rewritten >"tree/$last"
+	expect_refusal "$last"
+}
+
+test_file_in_the_way_changes_nothing()
+{
+	small_tree tree
+	mkdir tree/perfmon
+	echo mine >tree/perfmon/Kconfig
+	expect_refusal perfmon/Kconfig
+}
+
+test_other_version_is_refused()
+{
+	small_tree tree
+	sed -i 's/^VERSION = .*/VERSION = 4/' tree/Makefile
+	expect_refusal "Linux 4.${LINUX#*.} is not supported"
+}
+
+test_other_directory_is_refused()
+{
+	mkdir tree
+	expect_refusal "not the top of a Linux source tree"
+}
+
+test_installed_library_builds_a_program()
+{
+	local flags
+
+	make -s -C "$ROOT" install PREFIX=/opt/pm DESTDIR="$PWD/stage"
+	expect_equal "$(echo stage/*/*)" stage/opt/pm
+	stage/opt/pm/bin/pfmon --help
+	ls stage/opt/pm/{bin/pfdbg,lib/libperfmon.{a,so}}
+
+	printf '%s\n' '#include <perfmon/perfmon.h>' \
+		'int main(void) { return pfm_stop(-1) != -1; }' >program.c
+	read -ra flags < <(PKG_CONFIG_PATH=stage/opt/pm/lib/pkgconfig \
+		PKG_CONFIG_SYSROOT_DIR=$PWD/stage pkg-config --cflags --libs perfmon)
+	gcc -Wall -Werror program.c "${flags[@]}" -o program
+	"$ROOT/scripts/vm" -- env LD_LIBRARY_PATH=stage/opt/pm/lib ./program
+}
+
+find_linux
+run_tests "$@"
