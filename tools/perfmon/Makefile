@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make [O=DIR] [all|check|clean]
+# make [O=DIR] install [PREFIX=DIR] [DESTDIR=DIR]
+
+O ?= build
+PREFIX ?= /usr/local
+VERSION := 4.0
+SONAME := libperfmon.so.1
+
+TOP := ../..
+CFLAGS ?= -O2 -g
+ALL_CFLAGS = -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes -Werror -D_GNU_SOURCE \
+	     -DVERSION='"$(VERSION)"' -Ilib/include -I$(O)/include $(CPPFLAGS) $(CFLAGS)
+
+objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(1)))
+
+# Copied, because the rest of a kernel's include/uapi would hide the C library's.
+UAPI := $(patsubst $(TOP)/include/uapi/%,$(O)/include/%, \
+	  $(wildcard $(TOP)/include/uapi/linux/perfmon*.h))
+LIB_OBJECTS := $(call objects,lib/*.c)
+
+all: $(O)/lib/libperfmon.a $(O)/lib/libperfmon.so
+
+$(UAPI): $(O)/include/%: $(TOP)/include/uapi/%
+	install -D -m 644 $< $@
+
+$(O)/obj/%.o: %.c Makefile | $(UAPI)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+
+$(LIB_OBJECTS): ALL_CFLAGS += -fPIC
+
+$(O)/lib/libperfmon.a: $(LIB_OBJECTS)
+	@mkdir -p $(@D)
+	$(RM) $@ && $(AR) rcs $@ $^
+
+# nodelete: threads call into the library when they exit.
+$(O)/lib/libperfmon.so: $(LIB_OBJECTS) lib/libperfmon.map
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $(@D)/$(SONAME) $(LIB_OBJECTS) -lpfm \
+		-Wl,-soname,$(SONAME),--version-script,lib/libperfmon.map,-z,nodelete,-z,defs
+	ln -sf $(SONAME) $@
+
+check:
+
+DEST = $(DESTDIR)$(PREFIX)
+
+install: all
+	install -D -m 644 -t "$(DEST)/include/perfmon" lib/include/perfmon/*.h
+	install -D -m 644 -t "$(DEST)/include/linux" $(UAPI)
+	install -D -m 644 -t "$(DEST)/lib" $(O)/lib/libperfmon.a $(O)/lib/$(SONAME)
+	ln -sf $(SONAME) "$(DEST)/lib/libperfmon.so"
+	install -d "$(DEST)/lib/pkgconfig"
+	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@VERSION@|$(VERSION)|' lib/perfmon.pc.in \
+		>"$(DEST)/lib/pkgconfig/perfmon.pc"
+
+clean:
+	$(RM) -r $(addprefix $(O)/,bin include lib obj tests)
+
+.PHONY: all check install clean
+
+-include $(wildcard $(O)/obj/*/*.d $(O)/obj/*/*/*.d)

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: MIT
+/*
+ * One function for each command.
+ */
+#include <errno.h>
+#include <string.h>
+
+#include "internal.h"
+#include "syscall.h"
+
+static inline int call(int fd, int cmd, const void *arg, int narg)
+{
+	int ret = raw_perfmonctl(fd, cmd, arg, narg);
+
+	return ret < 0 ? pfm_kernel_refused(-ret) : ret;
+}
+
+int perfmonctl(int fd, int cmd, void *arg, int narg)
+{
+	return call(fd, cmd, arg, narg);
+}
+
+int pfm_create_context(const struct pfarg_ctx *ctx, const char *smpl_name,
+		       const void *smpl_arg, size_t smpl_size)
+{
+	struct {
+		struct pfarg_create head;
+		char smpl_arg[PFM_MAX_SMPL_ARG];
+	} create;
+
+	if (!ctx || (smpl_size && !smpl_arg))
+		return pfm_refuse(EFAULT, "the %s argument is NULL", ctx ? "format's" : "context");
+	if (smpl_name && strlen(smpl_name) >= sizeof(create.head.smpl_name))
+		return pfm_refuse(EINVAL, "a sampling format's name has at most %zu characters",
+				  sizeof(create.head.smpl_name) - 1);
+	if (smpl_size > PFM_MAX_SMPL_ARG)
+		return pfm_refuse(EINVAL, "a sampling format's argument has at most %d bytes",
+				  PFM_MAX_SMPL_ARG);
+
+	create.head = (struct pfarg_create){ .ctx = *ctx, .smpl_size = smpl_size };
+	if (smpl_name)
+		memcpy(create.head.smpl_name, smpl_name, strlen(smpl_name));
+	if (smpl_size)
+		memcpy(create.smpl_arg, smpl_arg, smpl_size);
+	return call(-1, PFM_CMD_CREATE_CONTEXT, &create, 1);
+}
+
+int pfm_write_pmcs(int fd, const struct pfarg_pmc *pmcs, int count)
+{
+	return call(fd, PFM_CMD_WRITE_PMCS, pmcs, count);
+}
+
+int pfm_write_pmds(int fd, const struct pfarg_pmd *pmds, int count)
+{
+	return call(fd, PFM_CMD_WRITE_PMDS, pmds, count);
+}
+
+int pfm_read_pmds(int fd, struct pfarg_pmd *pmds, int count)
+{
+	return call(fd, PFM_CMD_READ_PMDS, pmds, count);
+}
+
+int pfm_load_context(int fd, const struct pfarg_load *load)
+{
+	return call(fd, PFM_CMD_LOAD_CONTEXT, load, 1);
+}
+
+int pfm_start(int fd, const struct pfarg_start *start)
+{
+	return call(fd, PFM_CMD_START, start, !!start);
+}
+
+int pfm_stop(int fd)
+{
+	return call(fd, PFM_CMD_STOP, NULL, 0);
+}
+
+int pfm_restart(int fd)
+{
+	return call(fd, PFM_CMD_RESTART, NULL, 0);
+}
+
+int pfm_create_evtsets(int fd, const struct pfarg_setdesc *sets, int count)
+{
+	return call(fd, PFM_CMD_CREATE_EVTSETS, sets, count);
+}
+
+int pfm_getinfo_evtsets(int fd, struct pfarg_setinfo *sets, int count)
+{
+	return call(fd, PFM_CMD_GETINFO_EVTSETS, sets, count);
+}
+
+int pfm_delete_evtsets(int fd, const struct pfarg_setdesc *sets, int count)
+{
+	return call(fd, PFM_CMD_DELETE_EVTSETS, sets, count);
+}
+
+int pfm_unload_context(int fd)
+{
+	return call(fd, PFM_CMD_UNLOAD_CONTEXT, NULL, 0);
+}
+
+int pfm_get_status(int fd, struct pfarg_status *status)
+{
+	return call(fd, PFM_CMD_GET_STATUS, status, 1);
+}
+
+int pfm_report(int fd)
+{
+	return call(fd, PFM_CMD_REPORT, NULL, 0);
+}
