@@ -38,6 +38,7 @@ test_closed_pipe_ends_the_guest()
 
 	vm -- yes | head -n 1 >first || statuses=${PIPESTATUS[*]}
 	expect_equal "$statuses" "141 0"
+	vm -- sh -c 'echo last; sleep 1' | head -n 1 >first
 }
 
 test_arguments_survive()
