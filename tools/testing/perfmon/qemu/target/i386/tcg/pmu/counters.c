@@ -114,7 +114,8 @@ static bool count(struct pmu *pmu)
 	struct pmu_state *s = &pmu->state;
 	bool interrupt = false;
 
-	for_each_counter(i, s->running) {
+	for (uint64_t left = s->running; left;) {
+		unsigned int i = pmu_take_counter(&left);
 		struct pmu_counter *c = &s->counters[i];
 		uint64_t sum = c->value + new_events(pmu, c);
 
@@ -167,7 +168,8 @@ static uint64_t steps_left(const struct pmu *pmu, enum pmu_level level)
 	const struct pmu_state *s = &pmu->state;
 	uint64_t steps = s->skid_left ?: NEVER;
 
-	for_each_counter(i, s->running) {
+	for (uint64_t left = s->running; left;) {
+		unsigned int i = pmu_take_counter(&left);
 		const struct pmu_counter *c = &s->counters[i];
 		unsigned int most = MAX(c->rate[level].plain, c->rate[level].branch);
 		uint64_t events = BIT_ULL(pmu->model->width) - c->value;

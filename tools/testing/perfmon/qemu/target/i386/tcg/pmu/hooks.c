@@ -54,10 +54,16 @@ static void pmu_reset(void *opaque)
 	pmu_plan(pmu);
 }
 
+static bool is_made_by(X86CPU *cpu, const struct pmu_vendor *vendor)
+{
+	g_autofree char *name = object_property_get_str(OBJECT(cpu), "vendor", &error_abort);
+
+	return !strcmp(name, vendor->name);
+}
+
 bool pmu_realize(X86CPU *cpu, Error **errp)
 {
 	const struct pmu_model *model;
-	g_autofree char *vendor = NULL;
 	struct pmu *pmu;
 
 	if (!cpu->pmu_model)
@@ -66,8 +72,7 @@ bool pmu_realize(X86CPU *cpu, Error **errp)
 	if (!model)
 		return false;
 
-	vendor = object_property_get_str(OBJECT(cpu), "vendor", &error_abort);
-	if (!tcg_enabled() || strcmp(vendor, model->vendor->name)) {
+	if (!tcg_enabled() || !is_made_by(cpu, model->vendor)) {
 		error_setg(errp, "pmu-model=%s needs TCG and a %s CPU",
 			   model->name, model->vendor->name);
 		return false;
@@ -111,7 +116,7 @@ void pmu_cpuid(CPUX86State *env, uint32_t *eax, uint32_t *ebx, uint32_t *ecx,
 		return;
 
 	if (leaf == CPUID_TALLIES)
-		r = (struct pmu_cpuid){ insns, pmu->accesses, 0, insns >> 32 };
+		r = (struct pmu_cpuid){ insns, pmu->accesses, pmu->max_skid, insns >> 32 };
 	pmu->model->vendor->cpuid(pmu, leaf, &r);
 	pmu_profile_cpuid(env, leaf, &r);
 

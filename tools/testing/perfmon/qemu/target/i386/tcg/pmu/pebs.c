@@ -113,8 +113,8 @@ bool pmu_pebs_record(struct pmu *pmu, uint64_t counters)
 
 	record.size = 0;
 	put_format0(&record, pmu->env);
-	for_each_counter(i, counters)
-		reload(pmu, i);
+	while (counters)
+		reload(pmu, pmu_take_counter(&counters));
 
 	if (!append(pmu, &record))
 		return false;

@@ -21,10 +21,6 @@
 #define PMU_MAX_FIXED		4
 #define PMU_MAX_COUNTERS	(PMU_FIRST_FIXED + PMU_MAX_FIXED)
 
-#define for_each_counter(i, mask)					\
-	for (uint64_t left_ = (mask), i; (i = ctz64(left_)) < 64;	\
-	     left_ &= left_ - 1)
-
 /* The fields of an event selector on which both vendors agree. */
 #define SELECT_CODE		0xffff
 #define SELECT_USER		BIT_ULL(16)
@@ -148,6 +144,15 @@ static inline uint64_t pmu_counter_mask(const struct pmu_model *model)
 {
 	return pmu_general_mask(model) |
 	       (BIT_ULL(model->fixed) - 1) << PMU_FIRST_FIXED;
+}
+
+/* Remove the lowest counter from a set and return its number. */
+static inline unsigned int pmu_take_counter(uint64_t *counters)
+{
+	unsigned int i = ctz64(*counters);
+
+	*counters &= *counters - 1;
+	return i;
 }
 
 /* Write a register, unless @value has bits outside @valid. */

@@ -18,6 +18,8 @@
 /* The translator numbers two-byte opcodes from 0x100. */
 #define OPCODE_WRMSR	0x130
 
+_Static_assert(TARGET_TB_PCREL, "EIP must be valid at the start of each block");
+
 static TCGv_i64 insns[PMU_LEVELS];
 static TCGv_i64 branches[PMU_LEVELS];
 
@@ -96,7 +98,6 @@ void pmu_gen_insn_start(struct pmu_translation *t, TCGv eip, target_long offset)
 	if (!t->precise && !t->profiled)
 		return;
 
-	QEMU_BUILD_BUG_ON(!TARGET_TB_PCREL);
 	pc = tcg_temp_new();
 	tcg_gen_addi_tl(pc, eip, offset);
 	tcg_gen_st_tl(pc, cpu_env, offsetof(CPUX86State, pmu_insn_pc));

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What every model has: the tallies, RDPMC, and registers that outlive INIT. */
+#include <signal.h>
+#include <x86intrin.h>
+
+#include "kselftest_harness.h"
+#include "machine.h"
+
+#define CPUID_TALLIES	0x4fffff00
+#define RDPMC_SETTING	"/sys/bus/event_source/devices/cpu/rdpmc"
+#define CPU1_ONLINE	"/sys/devices/system/cpu/cpu1/online"
+
+static uint32_t first_counter(void)
+{
+	return is_intel() ? 0xc1 : 0xc0010004;
+}
+
+/* An interrupt adds to the tally, so take the best of several tries. */
+TEST(instruction_tally)
+{
+	uint32_t best = UINT32_MAX, retired;
+
+	for (int try = 0; try < 100; try++) {
+		asm volatile("mov %1, %%eax; cpuid; mov %%eax, %%esi\n"
+			     "nop; nop; nop\n"
+			     "mov %1, %%eax; cpuid; sub %%esi, %%eax"
+			     : "=a" (retired) : "i" (CPUID_TALLIES)
+			     : "ebx", "ecx", "edx", "esi", "cc");
+		if (retired < best)
+			best = retired;
+	}
+	EXPECT_EQ(6, best);
+}
+
+FIXTURE(cpu) {};
+
+FIXTURE_SETUP(cpu)
+{
+	run_on(0);
+	write_file(RDPMC_SETTING, "2");
+}
+
+FIXTURE_TEARDOWN_PARENT(cpu)
+{
+	write_file(RDPMC_SETTING, "1");
+}
+
+TEST_F(cpu, access_tally)
+{
+	uint32_t before = cpuid(CPUID_TALLIES).ebx;
+
+	wrmsr(first_counter(), rdmsr(first_counter()));
+	__rdpmc(0);
+	rdmsr(0xc0000080);	/* EFER is no part of the PMU */
+	EXPECT_EQ(3, cpuid(CPUID_TALLIES).ebx - before);
+}
+
+TEST_F(cpu, rdpmc)
+{
+	wrmsr(first_counter(), 12345);
+	EXPECT_EQ(12345, __rdpmc(0));
+}
+
+TEST_F_SIGNAL(cpu, rdpmc_needs_pce, SIGSEGV)
+{
+	write_file(RDPMC_SETTING, "0");
+	__rdpmc(0);
+}
+
+TEST_F_SIGNAL(cpu, rdpmc_of_absent_counter, SIGSEGV)
+{
+	__rdpmc(is_intel() ? cpuid(0xa).eax >> 8 & 0xff : 6);
+}
+
+TEST_F_SIGNAL(cpu, rdpmc_of_absent_fixed_counter, SIGSEGV)
+{
+	__rdpmc(BIT(30) + (cpuid(0xa).edx & 0x1f));
+}
+
+TEST_F_SIGNAL(cpu, rdpmc_does_not_take_status_bits, SIGSEGV)
+{
+	__rdpmc(32);
+}
+
+/* Bringing a CPU online sends it INIT. */
+TEST_F(cpu, counters_are_per_cpu_and_outlive_init)
+{
+	wrmsr(first_counter(), 100);
+	run_on(1);
+	wrmsr(first_counter(), 101);
+	run_on(0);
+	write_file(CPU1_ONLINE, "0");
+	write_file(CPU1_ONLINE, "1");
+
+	EXPECT_EQ(100, rdmsr(first_counter()));
+	run_on(1);
+	EXPECT_EQ(101, rdmsr(first_counter()));
+}
+
+TEST_HARNESS_MAIN
