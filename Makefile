@@ -38,7 +38,8 @@ patch:
 	@echo build/perfmon-$(LINUX).patch
 
 install:
-	@scripts/build-tools --install PREFIX="$(PREFIX)" DESTDIR="$(DESTDIR)"
+	@scripts/setup --tools
+	@scripts/build-tools --install "$(PREFIX)" "$(DESTDIR)"
 
 clean:
 	rm -rf build

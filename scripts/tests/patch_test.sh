@@ -97,7 +97,7 @@ test_installed_library_builds_a_program()
 {
 	local flags
 
-	make -s -C "$ROOT" install PREFIX=/opt/pm DESTDIR="$PWD/stage"
+	make -s -C "$ROOT" install PREFIX=/opt/pm DESTDIR="$(realpath --relative-to="$ROOT" stage)"
 	expect_equal "$(echo stage/*/*)" stage/opt/pm
 	stage/opt/pm/bin/pfmon --help
 	ls stage/opt/pm/{bin/pfdbg,lib/libperfmon.{a,so}}
