@@ -13,7 +13,10 @@
 #define GLOBAL_STATUS		0x38e
 #define GLOBAL_CTRL		0x38f
 #define GLOBAL_OVF_CTRL		0x390
+#define GLOBAL_STATUS_SET	0x391
+#define GLOBAL_INUSE		0x392
 #define PEBS_ENABLE		0x3f1
+#define PEBS_DATA_CFG		0x3f2
 #define A_PMC0			0x4c1
 #define DS_AREA			0x600
 
@@ -22,6 +25,7 @@
 #define USER			BIT(16)
 #define KERNEL			BIT(17)
 #define ENABLE			BIT(22)
+#define ADAPTIVE		BIT(34)
 
 static inline unsigned int pmu_version(void)
 {

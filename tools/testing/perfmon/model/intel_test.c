@@ -3,11 +3,13 @@
 #include "kselftest_harness.h"
 #include "intel.h"
 
+#define STATUS_FROZEN	BIT(59)
+
 /* What tells the models apart, by architectural version. */
 static const struct model {
 	struct cpuid leaf;
 	uint64_t capabilities;
-	uint64_t select, fixed_control, global_control, overflow_control, pebs;
+	uint64_t select, fixed_control, global_control, overflow_control, pebs, ds_area;
 	uint32_t absent[8];
 } models[] = {
 	[2] = {
@@ -18,8 +20,20 @@ static const struct model {
 		.global_control = 0x700000003,
 		.overflow_control = 0xc000000700000003,
 		.pebs = 0x1,
-		.absent = { PMC0 + 2, EVTSEL0 + 2, FIXED_CTR0 + 3, A_PMC0, 0x391, 0x3f2,
-			    0xc0010000 },
+		.absent = { PMC0 + 2, EVTSEL0 + 2, FIXED_CTR0 + 3, A_PMC0, GLOBAL_STATUS_SET,
+			    PEBS_DATA_CFG, 0xc0010000 },
+		.ds_area = BIT(47) - 1,
+	},
+	[5] = {
+		.leaf = { 0x08300805, 0x58, 0xf, 0x8604 },
+		.capabilities = 0x64c0,
+		.select = 0x4ffdfffff,
+		.fixed_control = 0x11110000bbbb,
+		.global_control = 0xf000000ff,
+		.overflow_control = 0xec00000f000000ff,
+		.pebs = 0xf000000ff,
+		.absent = { PMC0 + 8, EVTSEL0 + 8, FIXED_CTR0 + 4, A_PMC0 + 8, 0x329 },
+		.ds_area = BIT(56) - 1,
 	},
 };
 
@@ -29,6 +43,8 @@ FIXTURE(intel) {
 
 FIXTURE_SETUP(intel)
 {
+	if (!is_intel())
+		SKIP(return, "needs an Intel model");
 	ASSERT_GT(ARRAY_SIZE(models), pmu_version());
 	self->model = &models[pmu_version()];
 	quiesce();
@@ -56,7 +72,7 @@ TEST_F(intel, reserved_bits)
 	EXPECT_EQ(self->model->overflow_control, writable_bits(GLOBAL_OVF_CTRL));
 	EXPECT_EQ(self->model->pebs, writable_bits(PEBS_ENABLE));
 	EXPECT_EQ(counter_mask(), writable_bits(FIXED_CTR0));
-	EXPECT_EQ(BIT(47) - 1, writable_bits(DS_AREA));
+	EXPECT_EQ(self->model->ds_area, writable_bits(DS_AREA));
 	EXPECT_EQ(EIO, try_wrmsr(GLOBAL_STATUS, 0));
 	EXPECT_EQ(EIO, try_wrmsr(PERF_CAPABILITIES, self->model->capabilities));
 }
@@ -97,6 +113,26 @@ TEST_F(intel, overflow_sets_status_until_cleared)
 	EXPECT_EQ(BIT(32) | BIT(0), rdmsr(GLOBAL_STATUS));
 	wrmsr(GLOBAL_OVF_CTRL, BIT(0));
 	EXPECT_EQ(BIT(32), rdmsr(GLOBAL_STATUS));
+}
+
+/* Version 2 has none of these registers. */
+TEST_F(intel, later_registers)
+{
+	if (pmu_version() < 4) {
+		EXPECT_EQ(EIO, try_rdmsr(GLOBAL_INUSE));
+		return;
+	}
+	EXPECT_EQ(counter_mask(), writable_bits(A_PMC0));
+
+	wrmsr(EVTSEL0, INSTRUCTIONS | USER | ENABLE);
+	wrmsr(FIXED_CTR_CTRL, 0x90);
+	EXPECT_EQ(BIT(63) | BIT(33) | BIT(0), rdmsr(GLOBAL_INUSE));
+
+	wrmsr(GLOBAL_STATUS_SET, STATUS_FROZEN);
+	wrmsr(GLOBAL_CTRL, 1);
+	EXPECT_EQ(0, rdmsr(PMC0));
+	wrmsr(GLOBAL_OVF_CTRL, STATUS_FROZEN);
+	EXPECT_NE(0, rdmsr(PMC0));
 }
 
 TEST_HARNESS_MAIN

@@ -10,19 +10,27 @@
 #define PERIOD		20000
 #define MARK		0x1122334455667788
 
+#define CAP_ADAPTIVE	BIT(14)
+#define GROUP_REGISTERS	BIT(1)
+
 struct debug_store {
 	uint64_t bts[4];
 	uint64_t base, index, maximum, threshold;
 	uint64_t reset[12];
 };
 
-struct format0 {
-	uint64_t flags, ip, ax, bx, cx, dx, si, di, bp, sp, r8_to_r15[8];
+/* A record's size, and where some registers are in it, in 64-bit words. */
+struct format {
+	unsigned int words, ip, bx, cx;
 };
+
+static const struct format format0 = { 18, 1, 3, 4 };
+static const struct format format4_with_registers = { 22, 5, 9, 7 };
 
 FIXTURE(pebs) {
 	struct debug_store ds;
-	struct format0 *records;
+	const struct format *format;
+	uint64_t *records;
 };
 
 FIXTURE_SETUP(pebs)
@@ -30,6 +38,8 @@ FIXTURE_SETUP(pebs)
 	char *buffer = mmap(NULL, BUFFER_SIZE, PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 
+	if (!is_intel())
+		SKIP(return, "needs an Intel model");
 	ASSERT_NE(MAP_FAILED, buffer);
 	/* The second record lies across two pages. */
 	self->records = (void *)(buffer + PAGE_SIZE - 200);
@@ -45,12 +55,20 @@ FIXTURE_SETUP(pebs)
 	wrmsr(DS_AREA, (uintptr_t)&self->ds);
 	wrmsr(PEBS_ENABLE, 1);
 	wrmsr(PMC0, -PERIOD);
-	wrmsr(EVTSEL0, INSTRUCTIONS | USER | ENABLE);
+	if (rdmsr(PERF_CAPABILITIES) & CAP_ADAPTIVE) {
+		self->format = &format4_with_registers;
+		wrmsr(PEBS_DATA_CFG, GROUP_REGISTERS);
+		wrmsr(EVTSEL0, INSTRUCTIONS | USER | ENABLE | ADAPTIVE);
+	} else {
+		self->format = &format0;
+		wrmsr(EVTSEL0, INSTRUCTIONS | USER | ENABLE);
+	}
 }
 
 FIXTURE_TEARDOWN(pebs)
 {
 	quiesce();
+	try_wrmsr(PEBS_DATA_CFG, 0);
 }
 
 extern const char spin_loop[];
@@ -65,30 +83,32 @@ static __attribute__((noipa)) void spin(void)
 	wrmsr(GLOBAL_CTRL, 0);
 }
 
-static size_t bytes_stored(const struct debug_store *ds)
+static size_t words_stored(const struct debug_store *ds)
 {
-	return ds->index - ds->base;
+	return (ds->index - ds->base) / sizeof(uint64_t);
 }
 
 TEST_F(pebs, records_are_a_period_and_one_apart)
 {
 	spin();
-	ASSERT_EQ(10 * sizeof(*self->records), bytes_stored(&self->ds));
+	ASSERT_EQ(10 * self->format->words, words_stored(&self->ds));
 	for (int i = 0; i < 10; i++) {
-		EXPECT_EQ((uintptr_t)spin_loop, self->records[i].ip);
-		EXPECT_EQ(MARK, self->records[i].bx);
-		if (i)
-			EXPECT_EQ(PERIOD + 1, self->records[i - 1].cx - self->records[i].cx);
+		const uint64_t *record = self->records + i * self->format->words;
+
+		EXPECT_EQ((uintptr_t)spin_loop, record[self->format->ip]);
+		EXPECT_EQ(MARK, record[self->format->bx]);
+		EXPECT_EQ(i * (PERIOD + 1),
+			  self->records[self->format->cx] - record[self->format->cx]);
 	}
 	EXPECT_EQ(0, rdmsr(GLOBAL_STATUS));
 }
 
 TEST_F(pebs, full_buffer_drops_records)
 {
-	self->ds.maximum = (uintptr_t)&self->records[4] - 1;
+	self->ds.maximum = (uintptr_t)&self->records[4 * self->format->words] - 1;
 	spin();
-	EXPECT_EQ(3 * sizeof(*self->records), bytes_stored(&self->ds));
-	EXPECT_EQ(0, self->records[3].ip);
+	EXPECT_EQ(3 * self->format->words, words_stored(&self->ds));
+	EXPECT_EQ(0, self->records[3 * self->format->words + self->format->ip]);
 }
 
 TEST_F(pebs, page_tables_apply)
@@ -97,14 +117,14 @@ TEST_F(pebs, page_tables_apply)
 
 	ASSERT_EQ(0, mprotect(second_page, PAGE_SIZE, PROT_READ));
 	spin();
-	EXPECT_EQ(sizeof(*self->records), bytes_stored(&self->ds));
+	EXPECT_EQ(self->format->words, words_stored(&self->ds));
 }
 
 TEST_F(pebs, disabled_is_plain_overflow)
 {
 	wrmsr(PEBS_ENABLE, 0);
 	spin();
-	EXPECT_EQ(0, bytes_stored(&self->ds));
+	EXPECT_EQ(0, words_stored(&self->ds));
 	EXPECT_EQ(1, rdmsr(GLOBAL_STATUS));
 }
 

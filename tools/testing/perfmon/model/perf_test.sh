@@ -104,10 +104,31 @@ test_pebs_samples_one_by_one()
 	sample instructions/call-graph=fp/up 9999 laps | lap_positions | SKID=0 expect_skid 99
 }
 
+# Format 4 also names the instruction that made the record.
+test_pebs_samples_exact_address()
+{
+	sample instructions:upp 9999 laps | lap_positions | SKID=0 expect_skid 98
+}
+
+test_pebs_samples_on_a_fixed_counter()
+{
+	sample instructions:uppp 9999 laps | lap_positions | SKID=0 expect_skid 98
+}
+
 test_isolation_is_as_asked()
 {
 	expect_equal "$(grep -m 1 ^flags /proc/cpuinfo | grep -cw pti)" \
 		"$(grep -cw pti=on /proc/cmdline)"
 }
+
+case $(grep -m 1 '^vendor_id' /proc/cpuinfo) in
+*AMD)
+	unset -f test_pebs_samples{,_one_by_one,_exact_address,_on_a_fixed_counter}
+	;;
+*)
+	[[ $(</sys/devices/cpu/caps/pmu_name) != core2 ]] ||
+		unset -f test_pebs_samples_{exact_address,on_a_fixed_counter}
+	;;
+esac
 
 run_tests "$@"

@@ -21,7 +21,6 @@ static const struct {
 	{ 0x0c1, 0x0ca },		/* counters */
 	{ 0x186, 0x197 },		/* selectors */
 	{ 0x1a6, 0x1a7 },		/* offcore response */
-	{ 0x1d9, 0x1d9 },		/* debug control */
 	{ 0x309, 0x329 },		/* fixed counters, metrics */
 	{ 0x345, 0x345 },		/* capabilities */
 	{ 0x38d, 0x393 },		/* global registers */
@@ -34,8 +33,11 @@ static const struct {
 	{ 0xc0010200, 0xc001021f },	/* AMD core counters */
 };
 
-static bool is_pmu_msr(uint32_t msr)
+static bool is_pmu_msr(const struct pmu *pmu, uint32_t msr)
 {
+	if (msr == MSR_IA32_DEBUGCTL)
+		return pmu->model->vendor == &pmu_intel;
+
 	for (int i = 0; i < ARRAY_SIZE(pmu_msrs); i++)
 		if (msr >= pmu_msrs[i].first && msr <= pmu_msrs[i].last)
 			return true;
@@ -87,6 +89,8 @@ bool pmu_realize(X86CPU *cpu, Error **errp)
 	pmu->model = model;
 	pmu->max_skid = cpu->pmu_skid;
 	pmu->skids = g_rand_new_with_seed(cpu->apic_id);
+	if (model->vendor->realize)
+		model->vendor->realize(pmu);
 	pmu_reset(pmu);
 	qemu_register_reset(pmu_reset, pmu);
 	cpu->env.pmu = pmu;
@@ -150,7 +154,7 @@ bool pmu_rdmsr(CPUX86State *env, uintptr_t retaddr)
 		set_edx_eax(env, pmu_intel_misc_enable(env->msr_ia32_misc_enable));
 		return true;
 	}
-	if (!is_pmu_msr(msr))
+	if (!is_pmu_msr(pmu, msr))
 		return false;
 
 	begin_access(pmu);
@@ -166,7 +170,7 @@ bool pmu_wrmsr(CPUX86State *env, uint64_t value, uintptr_t retaddr)
 	uint32_t msr = env->regs[R_ECX];
 	struct pmu *pmu = env->pmu;
 
-	if (!pmu || !is_pmu_msr(msr))
+	if (!pmu || !is_pmu_msr(pmu, msr))
 		return false;
 
 	begin_access(pmu);

@@ -15,17 +15,31 @@
 #define FIXED_KERNEL		BIT_ULL(0)
 #define FIXED_USER		BIT_ULL(1)
 #define FIXED_INTERRUPT		BIT_ULL(3)
+#define FIXED_ADAPTIVE		BIT_ULL(32)
+
+#define SELECT_EVENT		0xff
+#define IN_USE_INTERRUPT	BIT_ULL(63)
+#define CPUID_NO_ANY_THREAD	BIT(15)
+
+#define GROUPS_VALID \
+	(GROUP_MEMORY | GROUP_REGISTERS | GROUP_XMM | GROUP_LBR | GROUP_LAST_LBR)
 
 /* The architectural events, in the order of CPUID leaf 0xa. */
 static const uint16_t architectural_events[] = {
-	0x003c, 0x00c0, 0x013c, 0x4f2e, 0x412e, 0x00c4, 0x00c5,
+	0x003c, 0x00c0, 0x013c, 0x4f2e, 0x412e, 0x00c4, 0x00c5, 0x01a4,
 };
+
+/* The last of them came with version 5. */
+static unsigned int known_events(const struct pmu_model *model)
+{
+	return ARRAY_SIZE(architectural_events) - (model->version < 5);
+}
 
 static uint32_t absent_events(const struct pmu_model *model)
 {
 	uint32_t absent = 0;
 
-	for (int i = 0; i < ARRAY_SIZE(architectural_events); i++)
+	for (int i = 0; i < known_events(model); i++)
 		if (!pmu_find_event(model, architectural_events[i]))
 			absent |= BIT(i);
 	return absent;
@@ -42,10 +56,14 @@ static void intel_cpuid(const struct pmu *pmu, uint32_t leaf, struct pmu_cpuid *
 		break;
 	case 0xa:
 		r->eax = model->version | model->general << 8 | model->width << 16 |
-			 ARRAY_SIZE(architectural_events) << 24;
+			 known_events(model) << 24;
 		r->ebx = absent_events(model);
 		r->ecx = 0;
 		r->edx = model->fixed | model->width << 5;
+		if (model->version >= 5) {
+			r->ecx = BIT(model->fixed) - 1;
+			r->edx |= CPUID_NO_ANY_THREAD;
+		}
 		break;
 	}
 }
@@ -59,6 +77,8 @@ static uint64_t fixed_control_bits(const struct pmu_model *model)
 {
 	uint64_t field = FIXED_KERNEL | FIXED_USER | FIXED_INTERRUPT, bits = 0;
 
+	if (model->capabilities & CAP_PEBS_ADAPTIVE)
+		field |= FIXED_ADAPTIVE;
 	for (int i = 0; i < model->fixed; i++)
 		bits |= field << i * FIXED_BITS;
 	return bits;
@@ -66,68 +86,136 @@ static uint64_t fixed_control_bits(const struct pmu_model *model)
 
 static uint64_t status_bits(const struct pmu_model *model)
 {
-	return pmu_counter_mask(model) | STATUS_PEBS_BUFFER | STATUS_CHANGED;
+	uint64_t bits = pmu_counter_mask(model) | STATUS_PEBS_BUFFER | STATUS_CHANGED;
+
+	if (model->version >= 4)
+		bits |= STATUS_LBR_FROZEN | STATUS_FROZEN | STATUS_UNCORE;
+	return bits;
 }
 
-static bool is_canonical(uint64_t address)
+static bool is_canonical(const CPUX86State *env, uint64_t address)
 {
-	return address == sextract64(address, 0, 48);
+	bool five_levels = env->features[FEAT_7_0_ECX] & CPUID_7_0_ECX_LA57;
+
+	return address == sextract64(address, 0, five_levels ? 57 : 48);
+}
+
+uint64_t pmu_intel_select(const struct pmu *pmu, unsigned int i)
+{
+	uint64_t field;
+
+	if (i < PMU_FIRST_FIXED)
+		return pmu->state.select[i];
+
+	field = pmu->state.fixed_control >> (i - PMU_FIRST_FIXED) * FIXED_BITS;
+	return (field & FIXED_KERNEL ? SELECT_ENABLE | SELECT_KERNEL : 0) |
+	       (field & FIXED_USER ? SELECT_ENABLE | SELECT_USER : 0) |
+	       (field & FIXED_INTERRUPT ? SELECT_INTERRUPT : 0) |
+	       (field & FIXED_ADAPTIVE ? SELECT_ADAPTIVE : 0);
+}
+
+static uint64_t in_use(const struct pmu *pmu)
+{
+	uint64_t used = pmu->state.pebs_enable ? IN_USE_INTERRUPT : 0;
+
+	for (uint64_t left = pmu_counter_mask(pmu->model); left;) {
+		unsigned int i = pmu_take_counter(&left);
+		uint64_t select = pmu_intel_select(pmu, i);
+
+		if (select & (i < PMU_FIRST_FIXED ? SELECT_EVENT : SELECT_ENABLE))
+			used |= BIT_ULL(i);
+		if (select & SELECT_INTERRUPT)
+			used |= IN_USE_INTERRUPT;
+	}
+	return used;
+}
+
+/* The counter that @msr gives in its full width, or -1. */
+static int full_width_counter(const struct pmu_model *model, uint32_t msr)
+{
+	if (msr - MSR_CORE_PERF_FIXED_CTR0 < model->fixed)
+		return PMU_FIRST_FIXED + msr - MSR_CORE_PERF_FIXED_CTR0;
+	if (msr - MSR_IA32_A_PMC0 < model->general && model->capabilities & CAP_FULL_WIDTH_WRITES)
+		return msr - MSR_IA32_A_PMC0;
+	return -1;
+}
+
+static int find_extra(const struct pmu_model *model, uint32_t msr)
+{
+	for (int i = 0; i < PMU_MAX_EXTRAS; i++)
+		if (model->extras[i].msr == msr)
+			return i;
+	return -1;
+}
+
+static bool read_shared(const struct pmu *pmu, uint32_t msr, uint64_t *value)
+{
+	const struct pmu_model *model = pmu->model;
+	const struct pmu_state *s = &pmu->state;
+
+	switch (msr) {
+	case MSR_CORE_PERF_FIXED_CTR_CTRL:
+		*value = s->fixed_control;
+		return true;
+	case MSR_CORE_PERF_GLOBAL_STATUS:
+		*value = s->status;
+		return true;
+	case MSR_CORE_PERF_GLOBAL_CTRL:
+		*value = s->global_control;
+		return true;
+	case MSR_CORE_PERF_GLOBAL_OVF_CTRL:
+		*value = 0;
+		return true;
+	case MSR_IA32_PERF_GLOBAL_STATUS_SET:
+		*value = 0;
+		return model->version >= 4;
+	case MSR_IA32_PERF_GLOBAL_INUSE:
+		*value = in_use(pmu);
+		return model->version >= 4;
+	case MSR_IA32_PERF_CAPABILITIES:
+		*value = model->capabilities;
+		return true;
+	case MSR_IA32_DEBUGCTL:
+		*value = s->debug_control;
+		return true;
+	case MSR_IA32_PEBS_ENABLE:
+		*value = s->pebs_enable;
+		return true;
+	case MSR_PEBS_DATA_CFG:
+		*value = s->pebs_groups;
+		return model->capabilities & CAP_PEBS_ADAPTIVE;
+	case MSR_IA32_DS_AREA:
+		*value = s->ds_area;
+		return true;
+	default:
+		return false;
+	}
 }
 
 static bool intel_read(const struct pmu *pmu, uint32_t msr, uint64_t *value)
 {
 	const struct pmu_model *model = pmu->model;
 	const struct pmu_state *s = &pmu->state;
+	int counter = full_width_counter(model, msr);
+	int extra = find_extra(model, msr);
 
-	if (msr - MSR_P6_PERFCTR0 < model->general)
+	if (counter >= 0)
+		*value = s->counters[counter].value;
+	else if (msr - MSR_P6_PERFCTR0 < model->general)
 		*value = s->counters[msr - MSR_P6_PERFCTR0].value;
 	else if (msr - MSR_P6_EVNTSEL0 < model->general)
 		*value = s->select[msr - MSR_P6_EVNTSEL0];
-	else if (msr - MSR_CORE_PERF_FIXED_CTR0 < model->fixed)
-		*value = s->counters[PMU_FIRST_FIXED + msr - MSR_CORE_PERF_FIXED_CTR0].value;
-	else if (msr == MSR_CORE_PERF_FIXED_CTR_CTRL)
-		*value = s->fixed_control;
-	else if (msr == MSR_CORE_PERF_GLOBAL_STATUS)
-		*value = s->status;
-	else if (msr == MSR_CORE_PERF_GLOBAL_CTRL)
-		*value = s->global_control;
-	else if (msr == MSR_CORE_PERF_GLOBAL_OVF_CTRL)
-		*value = 0;
-	else if (msr == MSR_IA32_PERF_CAPABILITIES)
-		*value = model->capabilities;
-	else if (msr == MSR_IA32_DEBUGCTL)
-		*value = s->debug_control;
-	else if (msr == MSR_IA32_PEBS_ENABLE)
-		*value = s->pebs_enable;
-	else if (msr == MSR_IA32_DS_AREA)
-		*value = s->ds_area;
+	else if (extra >= 0)
+		*value = s->extras[extra];
 	else
-		return false;
+		return read_shared(pmu, msr, value);
 	return true;
 }
 
-static bool write_full_width(struct pmu *pmu, unsigned int i, uint64_t value)
-{
-	if (value & ~pmu_value_mask(pmu->model))
-		return false;
-	pmu_set_counter(pmu, i, value);
-	return true;
-}
-
-static bool intel_write(struct pmu *pmu, uint32_t msr, uint64_t value)
+static bool write_shared(struct pmu *pmu, uint32_t msr, uint64_t value)
 {
 	const struct pmu_model *model = pmu->model;
 	struct pmu_state *s = &pmu->state;
-
-	if (msr - MSR_P6_PERFCTR0 < model->general) {
-		pmu_set_counter(pmu, msr - MSR_P6_PERFCTR0, (int32_t)value);
-		return true;
-	}
-	if (msr - MSR_P6_EVNTSEL0 < model->general)
-		return pmu_store(&s->select[msr - MSR_P6_EVNTSEL0], value, model->select_bits);
-	if (msr - MSR_CORE_PERF_FIXED_CTR0 < model->fixed)
-		return write_full_width(pmu, PMU_FIRST_FIXED + msr - MSR_CORE_PERF_FIXED_CTR0,
-					value);
 
 	switch (msr) {
 	case MSR_CORE_PERF_FIXED_CTR_CTRL:
@@ -139,45 +227,73 @@ static bool intel_write(struct pmu *pmu, uint32_t msr, uint64_t value)
 			return false;
 		s->status &= ~value;
 		return true;
+	case MSR_IA32_PERF_GLOBAL_STATUS_SET:
+		if (model->version < 4 || value & (~status_bits(model) | STATUS_CHANGED))
+			return false;
+		s->status |= value;
+		return true;
 	case MSR_IA32_DEBUGCTL:
 		return pmu_store(&s->debug_control, value, DEBUGCTL_VALID);
 	case MSR_IA32_PEBS_ENABLE:
 		return pmu_store(&s->pebs_enable, value, model->pebs_counters);
+	case MSR_PEBS_DATA_CFG:
+		return model->capabilities & CAP_PEBS_ADAPTIVE &&
+		       pmu_store(&s->pebs_groups, value, GROUPS_VALID);
 	case MSR_IA32_DS_AREA:
-		return is_canonical(value) && pmu_store(&s->ds_area, value, UINT64_MAX);
+		return is_canonical(pmu->env, value) && pmu_store(&s->ds_area, value, UINT64_MAX);
 	default:
 		return false;
 	}
 }
 
-/* The selector that means the same as fixed counter @i's field. */
-static uint64_t fixed_select(const struct pmu_state *s, unsigned int i)
+static bool intel_write(struct pmu *pmu, uint32_t msr, uint64_t value)
 {
-	uint64_t field = s->fixed_control >> i * FIXED_BITS;
+	const struct pmu_model *model = pmu->model;
+	struct pmu_state *s = &pmu->state;
+	int counter = full_width_counter(model, msr);
+	int extra = find_extra(model, msr);
 
-	return (field & FIXED_KERNEL ? SELECT_ENABLE | SELECT_KERNEL : 0) |
-	       (field & FIXED_USER ? SELECT_ENABLE | SELECT_USER : 0) |
-	       (field & FIXED_INTERRUPT ? SELECT_INTERRUPT : 0);
+	if (counter >= 0) {
+		if (value & ~pmu_value_mask(model))
+			return false;
+		pmu_set_counter(pmu, counter, value);
+		return true;
+	}
+	if (msr - MSR_P6_PERFCTR0 < model->general) {
+		pmu_set_counter(pmu, msr - MSR_P6_PERFCTR0, (int32_t)value);
+		return true;
+	}
+	if (msr - MSR_P6_EVNTSEL0 < model->general)
+		return pmu_store(&s->select[msr - MSR_P6_EVNTSEL0], value, model->select_bits);
+	if (extra >= 0)
+		return pmu_store(&s->extras[extra], value, model->extras[extra].valid);
+	return write_shared(pmu, msr, value);
 }
 
 static void intel_configure(struct pmu *pmu)
 {
 	const struct pmu_model *model = pmu->model;
-	struct pmu_state *s = &pmu->state;
 
-	for (int i = 0; i < model->general; i++)
-		pmu_configure_counter(pmu, i, pmu_find_event(model, s->select[i]),
-				      s->select[i]);
-	for (int i = 0; i < model->fixed; i++)
-		pmu_configure_counter(pmu, PMU_FIRST_FIXED + i, &model->fixed_events[i],
-				      fixed_select(s, i));
+	for (uint64_t left = pmu_counter_mask(model); left;) {
+		unsigned int i = pmu_take_counter(&left);
+		uint64_t select = pmu_intel_select(pmu, i);
+		const struct pmu_event *event = i < PMU_FIRST_FIXED ?
+			pmu_find_event(model, select) : &model->fixed_events[i - PMU_FIRST_FIXED];
+
+		if (pmu->state.status & STATUS_FROZEN)
+			select &= ~SELECT_ENABLE;
+		pmu_configure_counter(pmu, i, event, select);
+	}
 }
 
 void pmu_intel_freeze(struct pmu *pmu)
 {
 	if (!(pmu->state.debug_control & DEBUGCTL_FREEZE))
 		return;
-	pmu->state.global_control = 0;
+	if (pmu->model->version >= 4)
+		pmu->state.status |= STATUS_FROZEN;
+	else
+		pmu->state.global_control = 0;
 	intel_configure(pmu);
 }
 

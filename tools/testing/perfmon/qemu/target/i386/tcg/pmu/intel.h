@@ -6,13 +6,32 @@
 #include "pmu.h"
 
 #define MSR_IA32_DEBUGCTL		0x1d9
+#define MSR_IA32_PERF_GLOBAL_STATUS_SET	0x391
+#define MSR_IA32_PERF_GLOBAL_INUSE	0x392
 #define MSR_IA32_PEBS_ENABLE		0x3f1
+#define MSR_PEBS_DATA_CFG		0x3f2
 #define MSR_IA32_A_PMC0			0x4c1
 #define MSR_IA32_DS_AREA		0x600
 
 #define CAP_PEBS_TRAP			BIT_ULL(6)
 #define CAP_PEBS_REGISTERS		BIT_ULL(7)
+#define CAP_PEBS_FORMAT(n)		((n) << 8)
+#define CAP_FULL_WIDTH_WRITES		BIT_ULL(13)
+#define CAP_PEBS_ADAPTIVE		BIT_ULL(14)
 
+#define SELECT_ANY_THREAD		BIT_ULL(21)
+#define SELECT_ADAPTIVE			BIT_ULL(34)
+
+/* The groups that MSR_PEBS_DATA_CFG adds to an adaptive record. */
+#define GROUP_MEMORY			BIT_ULL(0)
+#define GROUP_REGISTERS			BIT_ULL(1)
+#define GROUP_XMM			BIT_ULL(2)
+#define GROUP_LBR			BIT_ULL(3)
+#define GROUP_LAST_LBR			MAKE_64BIT_MASK(24, 5)
+
+#define STATUS_LBR_FROZEN		BIT_ULL(58)
+#define STATUS_FROZEN			BIT_ULL(59)
+#define STATUS_UNCORE			BIT_ULL(61)
 #define STATUS_PEBS_BUFFER		BIT_ULL(62)
 #define STATUS_CHANGED			BIT_ULL(63)
 
@@ -23,6 +42,9 @@ uint64_t pmu_intel_misc_enable(uint64_t written);
 
 /* Stop the counters for an interrupt, if IA32_DEBUGCTL asks for that. */
 void pmu_intel_freeze(struct pmu *pmu);
+
+/* The selector of counter @i; for a fixed one, the selector it amounts to. */
+uint64_t pmu_intel_select(const struct pmu *pmu, unsigned int i);
 
 /* Record @counters and reload them. Returns whether to interrupt. */
 bool pmu_pebs_record(struct pmu *pmu, uint64_t counters);

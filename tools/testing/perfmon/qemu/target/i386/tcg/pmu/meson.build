@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 i386_softmmu_ss.add(when: 'CONFIG_TCG', if_true: files(
+  'amd.c',
   'counters.c',
   'hooks.c',
   'intel.c',

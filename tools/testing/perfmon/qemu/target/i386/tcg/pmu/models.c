@@ -9,8 +9,10 @@
 #define BRANCHES		{ 0, 1 }
 #define CYCLES			{ 1, 3 }
 #define REFERENCE_CYCLES	{ 2, 6 }
+#define SLOTS			{ 5, 15 }
 
-#define SELECT_ANY_THREAD	BIT_ULL(21)
+#define INTEL_SELECT_BITS	(UINT32_MAX & ~SELECT_ANY_THREAD)
+#define AMD_SELECT_BITS		0x0000030fffd7ffff
 
 const struct pmu_rate pmu_cycle_rate = CYCLES;
 
@@ -22,6 +24,22 @@ static const struct pmu_event core2_events[] = {
 	{}
 };
 
+static const struct pmu_event icelake_events[] = {
+	{ 0x003c, CYCLES, .pebs = true },
+	{ 0x013c, REFERENCE_CYCLES, .pebs = true },
+	{ 0x00c0, INSTRUCTIONS, .pebs = true },
+	{ 0x00c4, BRANCHES, .pebs = true },
+	{ 0x01a4, SLOTS, .pebs = true },
+	{}
+};
+
+static const struct pmu_event zen_events[] = {
+	{ 0x0076, CYCLES },
+	{ 0x00c0, INSTRUCTIONS },
+	{ 0x00c2, BRANCHES },
+	{}
+};
+
 static const struct pmu_model models[] = {
 	{
 		.name		= "core2",
@@ -30,7 +48,7 @@ static const struct pmu_model models[] = {
 		.general	= 2,
 		.fixed		= 3,
 		.width		= 40,
-		.select_bits	= UINT32_MAX & ~SELECT_ANY_THREAD,
+		.select_bits	= INTEL_SELECT_BITS,
 		.pebs_counters	= BIT_ULL(0),
 		.capabilities	= CAP_PEBS_TRAP | CAP_PEBS_REGISTERS,
 		.events		= core2_events,
@@ -39,6 +57,46 @@ static const struct pmu_model models[] = {
 			{ .rate = CYCLES },
 			{ .rate = REFERENCE_CYCLES },
 		},
+	}, {
+		.name		= "icelake",
+		.vendor		= &pmu_intel,
+		.version	= 5,
+		.general	= 8,
+		.fixed		= 4,
+		.width		= 48,
+		.select_bits	= INTEL_SELECT_BITS | SELECT_ADAPTIVE,
+		.pebs_counters	= 0xf000000ff,
+		.capabilities	= CAP_PEBS_TRAP | CAP_PEBS_REGISTERS | CAP_PEBS_FORMAT(4) |
+				  CAP_PEBS_ADAPTIVE | CAP_FULL_WIDTH_WRITES,
+		.events		= icelake_events,
+		.fixed_events	= {
+			{ .rate = INSTRUCTIONS, .pebs = true },
+			{ .rate = CYCLES, .pebs = true },
+			{ .rate = REFERENCE_CYCLES, .pebs = true },
+			{ .rate = SLOTS, .pebs = true },
+		},
+		.extras		= {
+			{ 0x1a6, 0x3fffffbfff },	/* offcore response 0 */
+			{ 0x1a7, 0x3fffffbfff },	/* offcore response 1 */
+			{ 0x3f6, 0xffff },		/* load latency */
+			{ 0x3f7, 0x7fff17 },		/* front end */
+		},
+	}, {
+		.name		= "zen",
+		.vendor		= &pmu_amd,
+		.version	= 2,
+		.general	= 6,
+		.width		= 48,
+		.select_bits	= AMD_SELECT_BITS,
+		.events		= zen_events,
+	}, {
+		.name		= "zen-legacy",
+		.vendor		= &pmu_amd,
+		.version	= 1,
+		.general	= 6,
+		.width		= 48,
+		.select_bits	= AMD_SELECT_BITS,
+		.events		= zen_events,
 	},
 };
 

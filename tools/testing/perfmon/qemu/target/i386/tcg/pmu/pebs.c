@@ -11,7 +11,16 @@
 #define DS_PEBS_THRESHOLD	0x38
 #define DS_PEBS_RESET		0x40
 
-#define MAX_RECORD_WORDS	18
+#define FIRST_FIXED_RESET	8
+
+#define BASIC_WORDS		4
+#define MEMORY_WORDS		4
+#define REGISTER_WORDS		18
+#define XMM_WORDS		32
+#define LBR_WORDS		3
+#define MAX_LBRS		32
+#define MAX_RECORD_WORDS \
+	(BASIC_WORDS + MEMORY_WORDS + REGISTER_WORDS + XMM_WORDS + MAX_LBRS * LBR_WORDS)
 
 struct record {
 	uint64_t words[MAX_RECORD_WORDS];
@@ -70,7 +79,19 @@ static void put(struct record *record, uint64_t word)
 	record->size += sizeof(word);
 }
 
-/* The state after the instruction that made the record. */
+static void put_zeros(struct record *record, unsigned int words)
+{
+	while (words--)
+		put(record, 0);
+}
+
+/* Like the registers, these are as the event's instruction left them. */
+static void put_flags_and_ip(struct record *record, CPUX86State *env)
+{
+	put(record, cpu_compute_eflags(env));
+	put(record, env->segs[R_CS].base + env->eip);
+}
+
 static void put_format0(struct record *record, CPUX86State *env)
 {
 	static const int order[] = {
@@ -78,10 +99,45 @@ static void put_format0(struct record *record, CPUX86State *env)
 		8, 9, 10, 11, 12, 13, 14, 15,
 	};
 
-	put(record, cpu_compute_eflags(env));
-	put(record, env->segs[R_CS].base + env->eip);
+	put_flags_and_ip(record, env);
 	for (int i = 0; i < ARRAY_SIZE(order); i++)
 		put(record, env->regs[order[i]]);
+}
+
+static uint64_t wanted_groups(const struct pmu *pmu, uint64_t counters)
+{
+	while (counters)
+		if (pmu_intel_select(pmu, pmu_take_counter(&counters)) & SELECT_ADAPTIVE)
+			return pmu->state.pebs_groups;
+	return 0;
+}
+
+/* No memory event and no LBR is modelled, so those groups are zero. */
+static void put_format4(struct record *record, const struct pmu *pmu, uint64_t counters)
+{
+	uint64_t groups = wanted_groups(pmu, counters);
+	unsigned int lbrs = ((groups & GROUP_LAST_LBR) >> ctz64(GROUP_LAST_LBR)) + 1;
+	CPUX86State *env = pmu->env;
+
+	put(record, groups);
+	put(record, env->pmu_insn_pc);
+	put(record, counters);
+	put(record, cpu_get_tsc(env) + env->tsc_offset);
+
+	if (groups & GROUP_MEMORY)
+		put_zeros(record, MEMORY_WORDS);
+	if (groups & GROUP_REGISTERS) {
+		put_flags_and_ip(record, env);
+		for (int i = 0; i < CPU_NB_REGS; i++)
+			put(record, env->regs[i]);
+	}
+	if (groups & GROUP_XMM)
+		for (int i = 0; i < XMM_WORDS; i++)
+			put(record, env->xmm_regs[i / 2].ZMM_Q(i % 2));
+	if (groups & GROUP_LBR)
+		put_zeros(record, lbrs * LBR_WORDS);
+
+	record->words[0] |= cpu_to_le64((uint64_t)record->size << 48);
 }
 
 /* Returns whether the record was stored and reached the threshold. */
@@ -100,9 +156,10 @@ static bool append(struct pmu *pmu, struct record *record)
 
 static void reload(struct pmu *pmu, unsigned int i)
 {
+	unsigned int slot = i < PMU_FIRST_FIXED ? i : i - PMU_FIRST_FIXED + FIRST_FIXED_RESET;
 	uint64_t value = 0;
 
-	ds_load(pmu, DS_PEBS_RESET + i * sizeof(value), &value);
+	ds_load(pmu, DS_PEBS_RESET + slot * sizeof(value), &value);
 	pmu_set_counter(pmu, i, value);
 	pmu->state.status &= ~BIT_ULL(i);
 }
@@ -112,7 +169,10 @@ bool pmu_pebs_record(struct pmu *pmu, uint64_t counters)
 	struct record record;
 
 	record.size = 0;
-	put_format0(&record, pmu->env);
+	if (pmu->model->capabilities & CAP_PEBS_ADAPTIVE)
+		put_format4(&record, pmu, counters);
+	else
+		put_format0(&record, pmu->env);
 	while (counters)
 		reload(pmu, pmu_take_counter(&counters));
 

@@ -21,6 +21,8 @@
 #define PMU_MAX_FIXED		4
 #define PMU_MAX_COUNTERS	(PMU_FIRST_FIXED + PMU_MAX_FIXED)
 
+#define PMU_MAX_EXTRAS		4
+
 /* The fields of an event selector on which both vendors agree. */
 #define SELECT_CODE		0xffff
 #define SELECT_USER		BIT_ULL(16)
@@ -49,6 +51,12 @@ struct pmu_event {
 	bool pebs;
 };
 
+/* A register that qualifies events which are not modelled. It holds its value. */
+struct pmu_extra {
+	uint32_t msr;
+	uint64_t valid;
+};
+
 struct pmu_cpuid {
 	uint32_t eax, ebx, ecx, edx;
 };
@@ -59,6 +67,7 @@ struct pmu_vendor {
 	const char *name;	/* as CPUID spells it */
 	bool masks_lvt;		/* an interrupt masks the APIC's entry for it */
 
+	void (*realize)(const struct pmu *pmu);		/* optional */
 	void (*cpuid)(const struct pmu *pmu, uint32_t leaf, struct pmu_cpuid *r);
 
 	/* These return false for #GP. */
@@ -81,6 +90,7 @@ struct pmu_model {
 	uint64_t capabilities;		/* IA32_PERF_CAPABILITIES */
 	const struct pmu_event *events;	/* ends with a zero code */
 	struct pmu_event fixed_events[PMU_MAX_FIXED];
+	struct pmu_extra extras[PMU_MAX_EXTRAS];
 };
 
 struct pmu_counter {
@@ -103,7 +113,9 @@ struct pmu_state {
 	uint64_t status;
 	uint64_t debug_control;
 	uint64_t pebs_enable;
+	uint64_t pebs_groups;
 	uint64_t ds_area;
+	uint64_t extras[PMU_MAX_EXTRAS];
 };
 
 struct pmu {
@@ -163,6 +175,9 @@ static inline bool pmu_store(uint64_t *reg, uint64_t value, uint64_t valid)
 	*reg = value;
 	return true;
 }
+
+/* amd.c */
+extern const struct pmu_vendor pmu_amd;
 
 /* counters.c */
 void pmu_configure_counter(struct pmu *pmu, unsigned int i,
