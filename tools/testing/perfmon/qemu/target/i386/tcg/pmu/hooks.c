@@ -75,7 +75,7 @@ bool pmu_realize(X86CPU *cpu, Error **errp)
 		return false;
 
 	if (!tcg_enabled() || !is_made_by(cpu, model->vendor)) {
-		error_setg(errp, "pmu-model=%s needs TCG and a %s CPU",
+		error_setg(errp, "pmu-model=%s needs TCG and a CPU of vendor %s",
 			   model->name, model->vendor->name);
 		return false;
 	}
