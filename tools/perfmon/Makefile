@@ -20,7 +20,15 @@ UAPI := $(patsubst $(TOP)/include/uapi/%,$(O)/include/%, \
 	  $(wildcard $(TOP)/include/uapi/linux/perfmon*.h))
 LIB_OBJECTS := $(call objects,lib/*.c)
 
-all: $(O)/lib/libperfmon.a $(O)/lib/libperfmon.so
+PFMON_OBJECTS := $(call objects,pfmon/*.c pfmon/*/*.c)
+PROGRAMS := $(O)/bin/pfmon $(O)/bin/pfdbg
+
+# Loading and relocating these would cost more than all the rest of counting a
+# command, so pfmon takes them in. PFMON_LINK= links them dynamically.
+PFMON_LINK ?= -no-pie -Wl,-Bstatic
+PFMON_LIBS = $(PFMON_LINK) -lpfm -ljson-c -Wl,-Bdynamic -lm
+
+all: $(PROGRAMS) $(O)/lib/libperfmon.a $(O)/lib/libperfmon.so
 
 $(UAPI): $(O)/include/%: $(TOP)/include/uapi/%
 	install -D -m 644 $< $@
@@ -42,11 +50,20 @@ $(O)/lib/libperfmon.so: $(LIB_OBJECTS) lib/libperfmon.map
 		-Wl,-soname,$(SONAME),--version-script,lib/libperfmon.map,-z,nodelete,-z,defs
 	ln -sf $(SONAME) $@
 
+$(O)/bin/pfmon: $(PFMON_OBJECTS) $(O)/lib/libperfmon.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(PFMON_LIBS) -o $@
+
+$(O)/bin/pfdbg: $(call objects,pfdbg/*.c)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+
 check:
 
 DEST = $(DESTDIR)$(PREFIX)
 
 install: all
+	install -D -t "$(DEST)/bin" $(PROGRAMS)
 	install -D -m 644 -t "$(DEST)/include/perfmon" lib/include/perfmon/*.h
 	install -D -m 644 -t "$(DEST)/include/linux" $(UAPI)
 	install -D -m 644 -t "$(DEST)/lib" $(O)/lib/libperfmon.a $(O)/lib/$(SONAME)
@@ -56,7 +73,7 @@ install: all
 		>"$(DEST)/lib/pkgconfig/perfmon.pc"
 
 clean:
-	$(RM) -r $(addprefix $(O)/,bin include lib obj tests)
+	$(RM) -r $(O)/obj $(O)/include $(O)/bin $(O)/lib/libperfmon.a $(O)/lib/libperfmon.so*
 
 .PHONY: all check install clean
 

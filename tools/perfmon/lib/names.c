@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: MIT
+/*
+ * From an event's name to its encoding. Only this file needs libpfm4.
+ */
+#include <ctype.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "internal.h"
+#include "names.h"
+#include "suggest.h"
+#include "x86.h"
+
+#define NAME_SIZE sizeof(((struct pfm_event *)0)->name)
+
+/* perf's name, then what the processors call it. Any of them works anywhere. */
+static const char *const synonyms[][4] = {
+	{ "INSTRUCTIONS", "INSTRUCTIONS_RETIRED", "INSTRUCTION_RETIRED", "RETIRED_INSTRUCTIONS" },
+	{ "CYCLES", "UNHALTED_CORE_CYCLES", "CYCLES_NOT_IN_HALT", "CPU_CLK_UNHALTED" },
+	{ "BRANCHES", "BRANCH_INSTRUCTIONS_RETIRED", "RETIRED_BRANCH_INSTRUCTIONS",
+	  "BR_INST_RETIRED:ALL_BRANCHES" },
+};
+
+static pfm_pmu_info_t host_pmu;
+
+/* libpfm4 lists a model's own PMU and the architectural one; take the richer. */
+static void find_host_pmu(void)
+{
+	int id;
+
+	if (pfm_initialize() != PFM_SUCCESS)
+		return;
+	pfm_for_all_pmus(id) {
+		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
+
+		if (pfm_get_pmu_info(id, &pmu) == PFM_SUCCESS && pmu.is_present &&
+		    pmu.type == PFM_PMU_TYPE_CORE && pmu.nevents > host_pmu.nevents)
+			host_pmu = pmu;
+	}
+}
+
+static int initialize(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, find_host_pmu);
+	return host_pmu.name ? 0 : pfm_refuse(ENOSYS, "libpfm4 knows no events for this processor");
+}
+
+static bool describe(int index, pfm_event_info_t *event)
+{
+	*event = (pfm_event_info_t){ .size = sizeof(*event) };
+	return index >= 0 && pfm_get_event_info(index, PFM_OS_NONE, event) == PFM_SUCCESS;
+}
+
+int pfm_next_event(pfm_event_info_t *event)
+{
+	if (initialize())
+		return -1;
+	return describe(event->name ? pfm_get_event_next(event->idx) : host_pmu.first_event, event);
+}
+
+int pfm_next_umask(const pfm_event_info_t *event, int *position, pfm_event_attr_info_t *umask)
+{
+	while (*position < event->nattrs) {
+		*umask = (pfm_event_attr_info_t){ .size = sizeof(*umask) };
+		if (!pfm_get_event_attr_info(event->idx, (*position)++, PFM_OS_NONE, umask) &&
+		    umask->type == PFM_ATTR_UMASK)
+			return 1;
+	}
+	return 0;
+}
+
+/* The length of the part before any unit mask or modifier */
+static int stem_length(const char *name)
+{
+	const char *pmu_end = strstr(name, "::");
+	const char *event = pmu_end ? pmu_end + 2 : name;
+
+	return event - name + strcspn(event, ":.");
+}
+
+static int refuse_unknown(const char *name)
+{
+	struct suggestions near = { .word = name, .length = stem_length(name) };
+	pfm_event_info_t event = {};
+	char hint[PFM_MAX_REASON];
+
+	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
+		pfm_suggest(&near, synonyms[i][0]);
+	while (pfm_next_event(&event) > 0)
+		pfm_suggest(&near, event.name);
+	pfm_suggestions_format(&near, hint, sizeof(hint));
+	return pfm_refuse(ENOENT, "unknown event '%s'%s", name, hint);
+}
+
+static int refuse_attributes(const char *name, int error)
+{
+	char stem[NAME_SIZE], list[PFM_MAX_REASON] = "";
+	pfm_event_attr_info_t umask;
+	pfm_event_info_t event;
+	int position = 0;
+	size_t used = 0;
+
+	snprintf(stem, sizeof(stem), "%.*s", stem_length(name), name);
+	describe(pfm_find_event(stem), &event);
+	while (used < sizeof(list) && pfm_next_umask(&event, &position, &umask))
+		used += snprintf(list + used, sizeof(list) - used, "%s %s",
+				 used ? "," : "; its unit masks are", umask.name);
+	return pfm_refuse(EINVAL, "%s: %s%s%s", name, pfm_strerror(error), list,
+			  used < sizeof(list) ? "" : "...");
+}
+
+/* Drop the white space around the name, and put it in upper case. */
+static int tidy(const char *text, char *name)
+{
+	size_t length;
+
+	while (isspace((unsigned char)*text))
+		text++;
+	for (length = strlen(text); length && isspace((unsigned char)text[length - 1]);)
+		length--;
+	if (!length)
+		return pfm_refuse(EINVAL, "an event's name is empty");
+	if (length >= NAME_SIZE)
+		return pfm_refuse(EINVAL, "an event's name has at most %zu characters",
+				  NAME_SIZE - 1);
+	for (size_t i = 0; i < length; i++) {
+		/* libpfm4 would stop at a comma, and a reason must stay printable. */
+		if (text[i] == ',' || text[i] < ' ' || text[i] > '~')
+			return pfm_refuse(EINVAL, "an event's name cannot hold the byte 0x%02x",
+					  (unsigned char)text[i]);
+		name[i] = text[i] >= 'a' && text[i] <= 'z' ? text[i] - 'a' + 'A' : text[i];
+	}
+	name[length] = '\0';
+	return 0;
+}
+
+static bool is_known(const char *name)
+{
+	pfm_event_info_t event;
+
+	return describe(pfm_find_event(name), &event) && event.pmu == host_pmu.pmu;
+}
+
+/* Change a synonym that this processor does not use into one that it does. */
+static void localize(char *name)
+{
+	char stem[NAME_SIZE], rest[NAME_SIZE];
+	int length = stem_length(name);
+
+	snprintf(stem, sizeof(stem), "%.*s", length, name);
+	snprintf(rest, sizeof(rest), "%s", name + length);
+	for (size_t row = 0; row < ARRAY_SIZE(synonyms); row++) {
+		const char *local = NULL;
+		bool listed = false;
+
+		for (size_t i = 0; i < ARRAY_SIZE(*synonyms); i++)
+			listed |= !strcmp(stem, synonyms[row][i]);
+		if (!listed || is_known(stem))
+			continue;
+		for (size_t i = 1; !local && i < ARRAY_SIZE(*synonyms); i++)
+			if (is_known(synonyms[row][i]))
+				local = synonyms[row][i];
+		if (local && strlen(local) + strlen(rest) < NAME_SIZE)
+			stpcpy(stpcpy(name, local), rest);
+	}
+}
+
+int pfm_event_parse(const char *name, unsigned int levels, struct pfm_event *event)
+{
+	int privilege = (levels & PFM_LEVEL_USER ? PFM_PLM3 : 0) |
+			(levels & PFM_LEVEL_KERNEL ? PFM_PLM0 : 0);
+	uint64_t codes[8];
+	pfm_pmu_encode_arg_t encoding = {
+		.size = sizeof(encoding), .codes = codes, .count = ARRAY_SIZE(codes),
+	};
+	pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
+	pfm_event_info_t info;
+	int error;
+
+	*event = (struct pfm_event){};
+	if (tidy(name, event->name) || initialize())
+		return -1;
+	localize(event->name);
+
+	error = pfm_get_os_event_encoding(event->name, privilege, PFM_OS_NONE, &encoding);
+	if (error == PFM_ERR_NOTFOUND)
+		return refuse_unknown(event->name);
+	if (error)
+		return refuse_attributes(event->name, error);
+	if (!describe(encoding.idx, &info) || pfm_get_pmu_info(info.pmu, &pmu) ||
+	    pmu.type != PFM_PMU_TYPE_CORE)
+		return pfm_refuse(EINVAL, "%s is not an event of the processor's own PMU",
+				  event->name);
+	if (encoding.count > 1)
+		return pfm_refuse(EOPNOTSUPP, "%s needs an extra register, which perfmon lacks",
+				  event->name);
+
+	event->select = codes[0];
+	event->levels = (codes[0] & SELECT_USER ? PFM_LEVEL_USER : 0) |
+			(codes[0] & SELECT_KERNEL ? PFM_LEVEL_KERNEL : 0);
+	if (!event->levels)
+		return pfm_refuse(EINVAL, "%s counts at no privilege level", event->name);
+	pfm_x86_constrain(event, host_pmu.name, info.is_precise);
+	return 0;
+}

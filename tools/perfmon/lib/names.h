@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef LIBPERFMON_NAMES_H
+#define LIBPERFMON_NAMES_H
+
+#include <perfmon/pfmlib.h>
+
+/*
+ * Step through the events of the processor's own PMU, starting from an @event
+ * that is all zero. Returns 1, or 0 after the last, or -1 for a refusal.
+ */
+int pfm_next_event(pfm_event_info_t *event);
+
+/* Step through @event's unit masks, starting with *@position at 0. */
+int pfm_next_umask(const pfm_event_info_t *event, int *position, pfm_event_attr_info_t *umask);
+
+#endif /* LIBPERFMON_NAMES_H */

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * How perfmon numbers the x86 registers, and what libpfm4 does not tell.
+ */
+#ifndef LIBPERFMON_X86_H
+#define LIBPERFMON_X86_H
+
+#include <perfmon/events.h>
+
+#define BIT(n)			(1ULL << (n))
+
+/* General counter n is pmdN, under pmcN. The fixed ones share one PMC. */
+#define GENERAL_PMDS		0xffffULL
+#define FIRST_FIXED_PMD		16
+#define FIXED_CTRL_PMC		16
+#define PEBS_ENABLE_PMC		17
+
+#define SELECT_EVENT		0xffULL
+#define SELECT_CODE		0xffffULL	/* with the unit mask */
+#define SELECT_USER		BIT(16)
+#define SELECT_KERNEL		BIT(17)
+#define SELECT_EDGE		BIT(18)
+#define SELECT_INTERRUPT	BIT(20)
+#define SELECT_ANY_THREAD	BIT(21)
+#define SELECT_ENABLE		BIT(22)
+#define SELECT_INVERT		BIT(23)
+#define SELECT_THRESHOLD_SHIFT	24
+#define SELECT_GUEST_ONLY	BIT(40)
+#define SELECT_HOST_ONLY	BIT(41)
+
+/* One nibble of FIXED_CTRL */
+#define FIXED_KERNEL		0x1ULL
+#define FIXED_USER		0x2ULL
+#define FIXED_ANY_THREAD	0x4ULL
+
+/* Fill in @event's pmds and pebs_pmds from its select. @pmu is libpfm4's name. */
+void pfm_x86_constrain(struct pfm_event *event, const char *pmu, int precise);
+
+#endif /* LIBPERFMON_X86_H */

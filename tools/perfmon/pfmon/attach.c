@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Attaching to a running process. Nothing stops it, and it carries on
+ * unharmed when the descriptors are closed, however pfmon ends.
+ */
+#include <dirent.h>
+#include <errno.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "attach.h"
+#include "context.h"
+#include "stream.h"
+#include "task.h"
+
+/* Returns false for a thread that has gone, or that we follow already. */
+static bool attach_thread(pid_t tid)
+{
+	int fd = context_create(PFM_FL_RECORDS | opt.follow);
+	char *reason;
+	int error;
+
+	if (!pfm_load_context(fd, &(struct pfarg_load){ .load_pid = tid })) {
+		/* This fails with EINVAL if the thread has exited since. */
+		if (pfm_start(fd, NULL) && errno != EINVAL)
+			die_refused("cannot start counting thread %d", tid);
+		stream_add(fd);
+		return true;
+	}
+	error = errno;
+	reason = xstrdup(pfm_reason());
+	close(fd);
+	streams_drain();
+	if (error != ESRCH && !(error == EEXIST && task_find(tid)))
+		die("cannot attach to thread %d: %s", tid, reason);
+	free(reason);
+	return false;
+}
+
+/* Returns how many threads were new. */
+static int attach_threads(pid_t pid)
+{
+	char *path = xasprintf("/proc/%d/task", pid);
+	struct dirent **entries = NULL;
+	int count = scandir(path, &entries, NULL, NULL), attached = 0;
+
+	for (int i = 0; i < count; i++) {
+		pid_t tid = atoi(entries[i]->d_name);
+
+		if (tid && !task_find(tid))
+			attached += attach_thread(tid);
+		free(entries[i]);
+	}
+	free(entries);
+	free(path);
+	streams_drain();
+	return attached;
+}
+
+void attach(void)
+{
+	bool follow_threads = opt.follow & PFM_FL_FOLLOW_THREAD;
+	pid_t tid = opt.attach_pid, pid = proc_status(tid, "Tgid");
+	struct rlimit files;
+	bool attached;
+
+	if (pid == getpid())
+		die("cannot attach to %d: that is pfmon itself", tid);
+	/* Each thread takes a descriptor. */
+	if (!getrlimit(RLIMIT_NOFILE, &files))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+
+	if (pid == tid || (pid && follow_threads)) {
+		attached = attach_threads(pid);
+		/* A thread that we had not reached yet may have started others. */
+		while (follow_threads && attach_threads(pid))
+			;
+	} else {
+		attached = attach_thread(tid);
+		streams_drain();
+	}
+	if (!attached)
+		die("cannot attach to %d: no such process", tid);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PFMON_CONTEXT_H
+#define PFMON_CONTEXT_H
+
+#include "events.h"
+
+/* The registers that the kernel offers */
+extern struct pfarg_setinfo available;
+
+/* The sampling buffer that contexts get; none until @format is set */
+struct buffer_request {
+	const char *format;
+	char argument[PFM_MAX_SMPL_ARG];
+	size_t argument_size;
+	size_t size;
+};
+
+extern struct buffer_request buffer_request;
+
+/* Fill in @available. A machine without perfmon is fatal. */
+void context_probe(void);
+/* Give every event its counter. */
+void context_assign(void);
+/* Write the registers' values, each line after @prefix. */
+void context_describe(FILE *file, const char *prefix);
+/* Returns a context that is programmed and not loaded. */
+int context_create(unsigned int flags);
+
+/* Bitmap of the PMDs that each sample stores */
+uint64_t context_stored_pmds(void);
+uint64_t context_turn_ns(void);
+
+#endif /* PFMON_CONTEXT_H */

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Estimating a whole count from the part that was watched.
+ *
+ * The estimate is the watched rate times the whole time. Its error comes from
+ * the rate differing between a set's turn and the gaps next to it. Turns are
+ * evenly spaced, so a slow drift or a long phase cancels out; what does not is
+ * the change from one turn to the next. So the counts are read about once a
+ * round, and the variance is taken from successive differences of the rate, as
+ * is usual for a systematic sample.
+ */
+#include <math.h>
+
+#include "count.h"
+#include "util.h"
+
+#define MIN_STEPS 2
+
+void count_add_batch(struct count *count, uint64_t raw, uint64_t watched_ns, uint64_t total_ns)
+{
+	double rate, step;
+
+	count->raw += raw;
+	count->watched_ns += watched_ns;
+	count->total_ns += total_ns;
+	if (!watched_ns)
+		return;
+
+	/* A rate over t ns has the variance v / t. Each term here estimates v. */
+	rate = (double)raw / watched_ns;
+	if (count->last_ns) {
+		step = rate - count->last_rate;
+		count->variation += step * step / (1.0 / watched_ns + 1.0 / count->last_ns);
+		count->steps++;
+	}
+	count->last_rate = rate;
+	count->last_ns = watched_ns;
+}
+
+void count_merge(struct count *sum, const struct count *part)
+{
+	sum->raw += part->raw;
+	sum->runs += part->runs;
+	sum->watched_ns += part->watched_ns;
+	sum->total_ns += part->total_ns;
+	sum->variation += part->variation;
+	sum->steps += part->steps;
+	sum->blind_ns += part->steps ? part->blind_ns : part->total_ns - part->watched_ns;
+}
+
+/* The 97.5th percentile of Student's t, by its expansion about the normal's */
+static double student_t(double freedom)
+{
+	return 1.96 + (2.372 + (2.823 + 2.556 / freedom) / freedom) / freedom;
+}
+
+static double margin(const struct count *count, double coverage)
+{
+	double rate = (double)count->raw / count->watched_ns;
+	double rate_variance = count->variation / count->steps / count->watched_ns;
+	/* Neighbouring steps share a batch, so each is worth about two thirds. */
+	double t = student_t(count->steps * 2.0 / 3);
+
+	/* Blind time may have had anything from no events to twice the mean. */
+	return t * count->total_ns * sqrt(rate_variance * (1 - coverage)) + rate * count->blind_ns;
+}
+
+static uint64_t to_count(double value, uint64_t least)
+{
+	return value >= 0x1p64 ? UINT64_MAX : value <= least ? least : (uint64_t)(value + 0.5);
+}
+
+struct estimate count_estimate(const struct count *count)
+{
+	struct estimate estimate = { COUNT_EXACT, count->raw, count->raw, count->raw, 1 };
+	double value, error;
+
+	if (count->watched_ns == count->total_ns)
+		return estimate;
+	if (!count->watched_ns)
+		return (struct estimate){ .quality = COUNT_MISSING };
+
+	estimate.coverage = (double)count->watched_ns / count->total_ns;
+	value = count->raw / estimate.coverage;
+	estimate.value = to_count(value, count->raw);
+	estimate.quality = count->steps < MIN_STEPS ? COUNT_ROUGH : COUNT_ESTIMATED;
+	if (estimate.quality == COUNT_ESTIMATED) {
+		error = margin(count, estimate.coverage);
+		estimate.low = to_count(value - error, count->raw);
+		estimate.high = to_count(value + error, count->raw);
+	}
+	return estimate;
+}
+
+/* Welford's method, which stays accurate when the values are nearly equal */
+void spread_add(struct spread *spread, uint64_t value)
+{
+	long double distance = value - spread->mean;
+
+	spread->min = spread->count ? MIN(spread->min, value) : value;
+	spread->max = MAX(spread->max, value);
+	spread->mean += distance / ++spread->count;
+	spread->squares += distance * (value - spread->mean);
+}
+
+double spread_deviation(const struct spread *spread)
+{
+	return spread->count > 1 ? sqrt(spread->squares / (spread->count - 1)) : 0;
+}

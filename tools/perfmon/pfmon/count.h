@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PFMON_COUNT_H
+#define PFMON_COUNT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What one event has counted. It is watched only during its set's turns. */
+struct count {
+	uint64_t raw;
+	uint64_t runs;		/* turns of its set */
+	uint64_t watched_ns;	/* the time of its set */
+	uint64_t total_ns;	/* the time of all sets */
+
+	/* How much the rate changes from one batch to the next */
+	double variation;
+	uint64_t steps;
+	double last_rate;
+	uint64_t last_ns;
+
+	uint64_t blind_ns;	/* unwatched, in merged counts that have no steps */
+};
+
+enum quality {
+	COUNT_EXACT,
+	COUNT_ESTIMATED,
+	COUNT_ROUGH,		/* estimated from too few turns to give an interval */
+	COUNT_MISSING,		/* its set never ran */
+};
+
+struct estimate {
+	enum quality quality;
+	uint64_t value;
+	uint64_t low, high;	/* the 95% interval */
+	double coverage;	/* from 0 to 1 */
+};
+
+void count_add_batch(struct count *count, uint64_t raw, uint64_t watched_ns, uint64_t total_ns);
+void count_merge(struct count *sum, const struct count *part);
+struct estimate count_estimate(const struct count *count);
+
+/* The mean and spread of a series of values */
+struct spread {
+	uint64_t count, min, max;
+	long double mean, squares;
+};
+
+void spread_add(struct spread *spread, uint64_t value);
+double spread_deviation(const struct spread *spread);
+
+#endif /* PFMON_COUNT_H */

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * From the options' lists to events.
+ */
+#include "../lib/names.h"
+#include "../lib/x86.h"
+#include "events.h"
+
+struct event *events;
+unsigned int nr_events;
+struct event_set *event_sets;
+
+/* A positional list, being taken apart one event at a time */
+struct list {
+	const char *option;
+	char *rest;
+};
+
+enum { NAMES, LEVELS, THRESHOLDS, INVERTS, EDGES, GUESTS, HOSTS, LONGS, SHORTS, RANDOMS, NR_LISTS };
+
+/* Returns NULL for a missing or empty item. */
+static char *next_item(struct list *list)
+{
+	char *item = list->rest ? text_trim(strsep(&list->rest, ",")) : "";
+
+	return *item ? item : NULL;
+}
+
+static __noreturn void bad_item(const struct list *list, const char *item, const char *wanted)
+{
+	die_usage("--%s: '%s' is not %s", list->option, item, wanted);
+}
+
+static unsigned int next_levels(struct list *list)
+{
+	const char *item = next_item(list);
+	unsigned int levels = 0;
+
+	if (!item)
+		return opt.levels ?: PFM_LEVEL_USER;
+	for (const char *c = item; *c; c++) {
+		if (!strchr("uU3kK0", *c))
+			bad_item(list, item, "made of u and k, the levels of x86");
+		levels |= strchr("uU3", *c) ? PFM_LEVEL_USER : PFM_LEVEL_KERNEL;
+	}
+	return levels;
+}
+
+/* Returns @bit for yes, and otherwise 0. */
+static uint64_t next_switch(struct list *list, uint64_t bit)
+{
+	const char *item = next_item(list) ?: "n";
+
+	if (item[1] || !strchr("yY1nN0", *item))
+		bad_item(list, item, "y or n");
+	return strchr("yY1", *item) ? bit : 0;
+}
+
+static uint64_t next_number(struct list *list, int base, uint64_t max, const char *wanted)
+{
+	const char *item = next_item(list) ?: "0";
+	uint64_t value;
+
+	if (!text_to_number(item, base, &value) || value > max)
+		bad_item(list, item, wanted);
+	return value;
+}
+
+static void next_random(struct list *list, struct event *event)
+{
+	char *seed = next_item(list), *mask = strsep(&seed, ":");
+	uint64_t value = 0;
+
+	if (!mask)
+		return;
+	if (!strcmp(text_trim(mask), "-1"))
+		event->random_mask = UINT64_MAX;
+	else if (!text_to_number(mask, 0, &event->random_mask) || !event->random_mask)
+		bad_item(list, mask, "a mask other than 0");
+	if (seed && (!text_to_number(seed, 0, &value) || value > UINT32_MAX))
+		bad_item(list, seed, "a seed of 32 bits");
+	event->random_seed = value;
+	if (!event->long_period)
+		die_usage("--%s: %s has no period", list->option, event->hw.name);
+}
+
+static void parse_event(struct list *lists, struct event *event)
+{
+	uint64_t threshold, long_period, short_period;
+
+	if (pfm_event_parse(next_item(&lists[NAMES]) ?: "", next_levels(&lists[LEVELS]), &event->hw))
+		die_usage("%s", pfm_reason());
+
+	threshold = next_number(&lists[THRESHOLDS], 10, 255, "a number from 0 to 255");
+	if (threshold && (event->hw.select >> SELECT_THRESHOLD_SHIFT & 0xff))
+		die_usage("--counter-mask: %s already has a threshold", event->hw.name);
+	event->hw.select |= threshold << SELECT_THRESHOLD_SHIFT |
+			    next_switch(&lists[INVERTS], SELECT_INVERT) |
+			    next_switch(&lists[EDGES], SELECT_EDGE) |
+			    next_switch(&lists[GUESTS], SELECT_GUEST_ONLY) |
+			    next_switch(&lists[HOSTS], SELECT_HOST_ONLY);
+
+	long_period = next_number(&lists[LONGS], 0, UINT64_MAX, "a period");
+	short_period = next_number(&lists[SHORTS], 0, UINT64_MAX, "a period");
+	event->long_period = long_period ?: short_period;
+	event->short_period = short_period ?: long_period;
+	next_random(&lists[RANDOMS], event);
+}
+
+static uint64_t parse_extra_pmds(const char *list)
+{
+	bool members[PFM_MAX_EVENTS] = {};
+	uint64_t pmds = 0;
+
+	if (list && !opt.sampling)
+		die_usage("--extra-smpl-pmds needs a period: give --long-smpl-periods");
+	if (list && !text_to_members(list, members, ARRAY_SIZE(members)))
+		die_usage("--extra-smpl-pmds: '%s' is not a list of PMDs such as 1,16-18", list);
+	for (size_t pmd = 0; pmd < ARRAY_SIZE(members); pmd++)
+		pmds |= members[pmd] ? BIT(pmd) : 0;
+	return pmds;
+}
+
+static void parse_set(unsigned int id)
+{
+	const struct set_options *given = &opt.sets[id];
+	const char *texts[NR_LISTS][2] = {
+		[NAMES] = { "events", given->events ?: "cycles" },
+		[LEVELS] = { "priv-levels", given->levels },
+		[THRESHOLDS] = { "counter-mask", given->thresholds },
+		[INVERTS] = { "inv-mask", given->inverts },
+		[EDGES] = { "edge-mask", given->edges },
+		[GUESTS] = { "guest-mask", given->guests },
+		[HOSTS] = { "host-mask", given->hosts },
+		[LONGS] = { "long-smpl-periods", given->long_periods },
+		[SHORTS] = { "short-smpl-periods", given->short_periods },
+		[RANDOMS] = { "smpl-periods-random", given->random },
+	};
+	struct event_set *set = &event_sets[id];
+	struct list lists[NR_LISTS];
+	char *copies[NR_LISTS];
+
+	for (int i = 0; i < NR_LISTS; i++) {
+		copies[i] = texts[i][1] ? xstrdup(texts[i][1]) : NULL;
+		lists[i] = (struct list){ texts[i][0], copies[i] };
+	}
+	while (lists[NAMES].rest) {
+		struct event *event = array_add(events, nr_events);
+
+		if (++set->nr_events > PFM_MAX_EVENTS)
+			die_usage("too many events: more than %d in one set", PFM_MAX_EVENTS);
+		event->set = id;
+		parse_event(lists, event);
+	}
+	for (int i = 0; i < NR_LISTS; i++) {
+		if (lists[i].rest)
+			die_usage("--%s has more items than there are events", lists[i].option);
+		free(copies[i]);
+	}
+	set->extra_pmds = parse_extra_pmds(given->extra_pmds);
+}
+
+/* Otherwise libpfm4 reads the name of every tracepoint, for perf's sake. */
+void events_init_library(void)
+{
+	static const char variable[] = "LIBPFM_DISABLED_PMUS";
+	bool ours = !getenv(variable);
+
+	setenv(variable, "perf", false);
+	pfm_initialize();
+	if (ours)
+		unsetenv(variable);
+}
+
+void events_parse(void)
+{
+	bool has_period = false;
+	struct event *next;
+
+	events_init_library();
+	event_sets = xcalloc(opt.nr_sets, sizeof(*event_sets));
+	for (unsigned int id = 0; id < opt.nr_sets; id++)
+		parse_set(id);
+
+	next = events;
+	for (unsigned int id = 0; id < opt.nr_sets; next += event_sets[id++].nr_events)
+		event_sets[id].events = next;
+
+	for_each_event(event)
+		has_period |= !!event->long_period;
+	if (opt.sampling && !has_period)
+		die_usage("sampling needs a period other than 0");
+}
+
+const char *levels_name(unsigned int levels)
+{
+	return levels == PFM_LEVEL_USER ? "user" :
+	       levels == PFM_LEVEL_KERNEL ? "kernel" : "user+kernel";
+}
+
+int events_name_width(void)
+{
+	size_t width = 0;
+
+	for_each_event(event)
+		width = MAX(width, strlen(event->hw.name));
+	return width;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PFMON_EVENTS_H
+#define PFMON_EVENTS_H
+
+#include "options.h"
+
+/* Something to count. The array holds the sets' events one set after another. */
+struct event {
+	struct pfm_event hw;
+	unsigned int set;
+	uint64_t long_period, short_period;	/* 0 unless it takes samples */
+	uint64_t random_mask;
+	uint32_t random_seed;
+};
+
+struct event_set {
+	struct event *events;
+	unsigned int nr_events;
+	struct pfarg_pmc pmcs[PFM_MAX_EVENTS + 1];
+	unsigned int nr_pmcs;
+	uint64_t extra_pmds;			/* to store in each sample */
+};
+
+extern struct event *events;
+extern unsigned int nr_events;
+extern struct event_set *event_sets;		/* opt.nr_sets of them */
+
+#define for_each_event(event) \
+	for (struct event *event = events; event < events + nr_events; event++)
+
+/* Start libpfm4 without the parts that pfmon does not need. */
+void events_init_library(void);
+/* Turn the options into events, which have no counters yet. */
+void events_parse(void);
+
+/* "user", "kernel" or "user+kernel" */
+const char *levels_name(unsigned int levels);
+/* The length of the longest name */
+int events_name_width(void);
+
+#endif /* PFMON_EVENTS_H */

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The lives of tasks, as the kernel's records tell them.
+ *
+ * The kernel keeps counting across every exec. Which programs are wanted is
+ * decided here, by keeping or dropping what a task counts between two records.
+ */
+#include <inttypes.h>
+#include <sys/wait.h>
+
+#include "../lib/x86.h"
+#include "follow.h"
+#include "results.h"
+
+static const struct birth {
+	unsigned int kind;
+	const char *verb, *noun, *plural, *option;
+} births[] = {
+	{ PFM_FL_FOLLOW_FORK, "forked", "forked process", "es", "--follow-fork" },
+	{ PFM_FL_FOLLOW_VFORK, "vforked", "vforked process", "es", "--follow-vfork" },
+	{ PFM_FL_FOLLOW_THREAD, "started thread", "new thread", "s", "--follow-pthread" },
+};
+
+static struct {
+	uint64_t tasks, peak;
+	uint64_t unfollowed[ARRAY_SIZE(births)];
+	uint64_t unfollowed_execs;
+	char *first_exec;
+	bool matched;
+} seen;
+
+static void replace(char **text, char *new_text)
+{
+	free(*text);
+	*text = new_text;
+}
+
+/* A result bears the name of the last program that was measured. */
+static void set_measured(struct task *task, bool measured)
+{
+	task->measured = measured;
+	if (!measured)
+		return;
+	task->has_result = true;
+	replace(&task->subject.program, xstrdup(task->program));
+	replace(&task->subject.arguments, xstrdup(task->arguments));
+	verbose("[%d] monitoring %s", task->subject.tid, task->program);
+}
+
+static void add_result(struct task *task)
+{
+	if (!task->has_result)
+		return;
+	results_add(&task->subject);
+	task->has_result = false;
+	task->subject.execs++;
+}
+
+/* The pattern is matched against the program's path, then its arguments. */
+static bool is_wanted(const struct task *task)
+{
+	const char *arguments = strchrnul(task->arguments, ' ');
+	bool wanted;
+	char *line;
+
+	if (!opt.exec_pattern)
+		return true;
+	line = xasprintf("%s%s", task->program, arguments);
+	wanted = !regexec(&opt.exec_regex, line, 0, NULL, 0) != opt.exec_exclude;
+	free(line);
+	seen.matched |= wanted;
+	if (!wanted)
+		verbose("[%d] not monitoring %s, because of the exec pattern", task->subject.tid,
+			task->program);
+	return wanted;
+}
+
+static void adopt(struct task *task)
+{
+	pid_t tid = task->subject.tid;
+
+	task->program = proc_program(tid);
+	task->arguments = read_text("/proc/%d/cmdline", tid) ?: xstrdup("");
+	task->subject.thread = read_text("/proc/%d/comm", tid);
+	verbose("[%d] attached", tid);
+	set_measured(task, is_wanted(task));
+}
+
+static void on_task(const struct pfm_rec_task *record)
+{
+	struct task *creator = task_find(record->creator), *task;
+
+	for (size_t i = 0; creator && i < ARRAY_SIZE(births); i++) {
+		if (births[i].kind != record->kind)
+			continue;
+		verbose("[%u] %s [%u]%s", record->creator, births[i].verb, record->head.tid,
+			record->followed ? "" : ", which is not followed");
+		/* If it should have been, the kernel's count of missed tasks says so. */
+		if (!(opt.follow & record->kind))
+			seen.unfollowed[i]++;
+	}
+	if (!record->followed)
+		return;
+
+	task = task_add(record->head.pid, record->head.tid);
+	task->subject.ppid = record->ppid;
+	seen.tasks++;
+	seen.peak = MAX(seen.peak, tasks_live());
+	if (creator) {
+		task->program = xstrdup(creator->program);
+		task->arguments = xstrdup(creator->arguments);
+		set_measured(task, creator->measured);
+	} else if (opt.attach_pid) {
+		adopt(task);
+	} else {
+		task->launching = true;
+	}
+}
+
+/* The records of one task's sets come together, and in order. */
+static void on_counts(struct task *task, const struct pfm_rec_counts *record)
+{
+	static struct reading *readings;
+	const struct event_set *set = &event_sets[record->set];
+
+	readings = readings ?: xcalloc(nr_events, sizeof(*readings));
+	for (struct event *event = set->events; event < set->events + set->nr_events; event++) {
+		int lower_pmds = __builtin_popcountll(record->pmds & (BIT(event->hw.pmd) - 1));
+
+		readings[event - events] = (struct reading){
+			record->events[lower_pmds], record->runs, record->duration,
+		};
+	}
+	if (record->set == opt.nr_sets - 1)
+		subject_update(&task->subject, readings, task->measured);
+}
+
+static char *exec_arguments(const struct pfm_rec_exec *record)
+{
+	const char *first = record->strings + strlen(record->strings) + 1, *end = first;
+	char *line;
+
+	for (unsigned int i = 0; i < record->argc; i++)
+		end += strlen(end) + 1;
+	line = memcpy(xcalloc(end - first, 1), first, end - first);
+	for (ptrdiff_t i = 0; i < end - first - 1; i++)
+		line[i] = line[i] ?: ' ';
+	return line;
+}
+
+static void on_exec(struct task *task, const struct pfm_rec_exec *record)
+{
+	if (opt.exec_split)
+		add_result(task);
+	if (record->old_tid != record->head.tid)
+		task_change_tid(task, record->head.tid);
+	replace(&task->program, xstrdup(record->strings));
+	replace(&task->arguments, exec_arguments(record));
+	replace(&task->subject.thread, NULL);
+
+	if (task->launching)
+		verbose("[%d] started task: %s", task->subject.tid, task->arguments);
+	else
+		verbose("[%d] exec %s", task->subject.tid, task->program);
+
+	if (task->launching || opt.follow_exec) {
+		set_measured(task, is_wanted(task));
+	} else if (task->measured) {
+		set_measured(task, false);
+		if (!seen.unfollowed_execs++)
+			seen.first_exec = xstrdup(task->program);
+	}
+	task->launching = false;
+}
+
+static void on_end(struct task *task, const struct pfm_rec_exit *record)
+{
+	pid_t tid = task->subject.tid;
+
+	if (record->why == PFM_EXIT_SETUID)
+		warning("task %d ran a set-uid or unreadable program, which cannot be measured", tid);
+	else if (record->why == PFM_EXIT_UNLOADED)
+		verbose("[%d] detached", tid);
+	else if (WIFSIGNALED(record->status))
+		verbose("[%d] task killed by signal %d", tid, WTERMSIG(record->status));
+	else
+		verbose("[%d] task exited with status %d", tid, WEXITSTATUS(record->status));
+
+	if (opt.dont_start && task->has_result && !task->subject.latest->active_ns)
+		warning("task %d was never started, so its counts are 0", tid);
+	subject_add_gaps(&task->subject, &record->gaps);
+	add_result(task);
+	task_remove(task);
+}
+
+void follow_record(const struct pfm_rec *record)
+{
+	const struct pfm_rec_exec *exec = (const void *)record;
+	struct task *task;
+
+	if (record->type == PFM_REC_TASK) {
+		on_task((const void *)record);
+		return;
+	}
+	task = task_find(record->type == PFM_REC_EXEC ? exec->old_tid : record->tid);
+	if (!task)
+		die("the kernel reported on task %u without announcing it", record->tid);
+
+	switch (record->type) {
+	case PFM_REC_COUNTS:
+		on_counts(task, (const void *)record);
+		break;
+	case PFM_REC_EXEC:
+		on_exec(task, exec);
+		break;
+	case PFM_REC_EXIT:
+		on_end(task, (const void *)record);
+		break;
+	}
+}
+
+void follow_summarize(void)
+{
+	verbose("created tasks        : %" PRIu64, seen.tasks);
+	verbose("maximum active tasks : %" PRIu64, seen.peak);
+
+	for (size_t i = 0; i < ARRAY_SIZE(births); i++)
+		if (seen.unfollowed[i])
+			warning("not measured: %" PRIu64 " %s%s; use %s or --follow-all",
+				seen.unfollowed[i], births[i].noun,
+				seen.unfollowed[i] > 1 ? births[i].plural : "", births[i].option);
+	if (seen.unfollowed_execs == 1)
+		warning("not measured: the exec of %s; use --follow-exec or --follow-all",
+			seen.first_exec);
+	else if (seen.unfollowed_execs)
+		warning("not measured: %" PRIu64 " execs, the first of %s; use %s",
+			seen.unfollowed_execs, seen.first_exec, "--follow-exec or --follow-all");
+	if (opt.exec_pattern && !seen.matched)
+		warning("the exec pattern '%s' selected no program", opt.exec_pattern);
+
+	free(seen.first_exec);
+	memset(&seen, 0, sizeof(seen));
+}

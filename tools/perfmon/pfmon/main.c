@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * pfmon: count and sample hardware events. See pfmon(1).
+ */
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "context.h"
+#include "launch.h"
+#include "output.h"
+#include "results.h"
+#include "session.h"
+#include "signals.h"
+
+static void set_up(void)
+{
+	if (opt.verbose)
+		verbose_file = output_remarks();
+	context_probe();
+	events_parse();
+	context_assign();
+	if (!opt.verbose)
+		return;
+	if (!opt.levels)
+		verbose("measuring at user level only, unless an event says otherwise");
+	context_describe(verbose_file, "");
+}
+
+/* Returns the first wait() status that is not success. */
+static int measure(void)
+{
+	uint64_t runs = opt.repeat ?: 1;
+	int status = 0;
+	bool go_on;
+
+	output_init();
+	do {
+		go_on = session_run() && !WIFSIGNALED(command.status);
+		status = status ?: command.status;
+	} while (go_on && --runs);
+
+	if (!results_finish()) {
+		warning("nothing was measured");
+		status = status ?: W_EXITCODE(EXIT_FAILED, 0);
+	}
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	int status = 0;
+
+	options_parse(argc, argv);
+	if (opt.inform) {
+		opt.inform(opt.inform_argument);
+	} else {
+		options_check();
+		set_up();
+		if (opt.check_events_only)
+			close(context_create(opt.system_wide ? PFM_FL_SYSTEM_WIDE : 0));
+		else
+			status = measure();
+	}
+
+	if (!output_finish())
+		return EXIT_FAILED;
+	if (!WIFSIGNALED(status))
+		return WEXITSTATUS(status);
+	signals_die_of(WTERMSIG(status));
+	return 128 + WTERMSIG(status);
+}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The options. Any unambiguous prefix of a name works, and people rely on
+ * that: a new name must not make a short form of an old one ambiguous.
+ */
+#include "info.h"
+#include "option_table.h"
+
+#define MAX_SECONDS	(1ULL << 32)
+#define NUMBER(field, least, most)	.number = &opt.field, .min = (least), .max = (most)
+#define SET_LIST(field)			.set_list = 1 + offsetof(struct set_options, field)
+#define PARSE(function, what)		.parse = (function), .value = (what)
+
+static void parse_events(const struct option_row *row, const char *list)
+{
+	if (opt.sets[opt.nr_sets - 1].events)
+		array_add(opt.sets, opt.nr_sets);
+	opt.sets[opt.nr_sets - 1].events = list;
+}
+
+static void parse_level(const struct option_row *row, const char *unused)
+{
+	opt.levels |= row->value;
+}
+
+static void parse_style(const struct option_row *row, const char *unused)
+{
+	opt.number_style = row->value;
+}
+
+static void parse_format(const struct option_row *row, const char *argument)
+{
+	static const char *const names[] = {
+		[FORMAT_TEXT] = "text", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json",
+	};
+	char *copy = xstrdup(argument);
+
+	for (opt.format = 0; strcasecmp(text_trim(copy), names[opt.format]);)
+		if (++opt.format == ARRAY_SIZE(names))
+			die_usage("--format is text, csv or json, not '%s'", argument);
+	free(copy);
+}
+
+static void parse_follow(const struct option_row *row, const char *unused)
+{
+	opt.follow |= row->value;
+	opt.follow_exec |= row->value == PFM_FL_FOLLOW_ALL;
+}
+
+static void parse_follow_exec(const struct option_row *row, const char *pattern)
+{
+	opt.follow_exec = true;
+	if (!pattern)
+		return;
+	if (opt.exec_pattern)
+		die_usage("only one exec pattern can be given");
+	opt.exec_pattern = pattern;
+	opt.exec_exclude = row->value;
+	options_regex(&opt.exec_regex, pattern);
+}
+
+/* For options whose effect is now always there */
+static bool ignored;
+
+#define NO_SUCH_LEVEL	"x86 counts at user level (-u) and kernel level (-k) only"
+#define NO_MATCHER	"this PMU has no opcode matcher; Itanium 2 and Montecito have them"
+
+const struct option_row option_table[] = {
+	{ .help = "Information" },
+	{ "help", 'h', NULL, "print this text", .inform = options_help },
+	{ "version", 'V', NULL, "print the version", .inform = info_version },
+	{ "info", 'I', NULL, "describe this machine", .inform = info_machine },
+	{ "show-events", 'l', "[REGEX]", "list events", .inform = info_list_events },
+	{ "long-show-events", 'L', "[REGEX]", "list events with their unit masks",
+	  .inform = info_list_umasks },
+	{ "event-info", 'i', "REGEX|CODE", "describe events", .inform = info_events },
+
+	{ .help = "Events (a LIST has one item for each event of the latest -e)" },
+	{ "events", 'e', "EVENT,...", "count these, as one set (default: cycles)",
+	  .parse = parse_events },
+	{ "user-level", 'u', NULL, "count user mode (the default)",
+	  PARSE(parse_level, PFM_LEVEL_USER) },
+	{ "kernel-level", 'k', NULL, "count kernel mode", PARSE(parse_level, PFM_LEVEL_KERNEL) },
+	{ "priv-levels", 0, "LIST", "u, k or uk for each event", SET_LIST(levels) },
+	{ "counter-mask", 0, "LIST", "count cycles with at least so many events",
+	  SET_LIST(thresholds) },
+	{ "inv-mask", 0, "LIST", "y or n: invert that comparison", SET_LIST(inverts) },
+	{ "edge-mask", 0, "LIST", "y or n: count onsets, not cycles", SET_LIST(edges) },
+	{ "guest-mask", 0, "LIST", "y or n: count guests only (AMD)", SET_LIST(guests) },
+	{ "host-mask", 0, "LIST", "y or n: count the host only (AMD)", SET_LIST(hosts) },
+	{ "switch-timeout", 0, "MS", "each set's turn (default: 2)",
+	  NUMBER(switch_timeout_ms, 1, MAX_SECONDS) },
+	{ "check-events-only", 0, NULL, "only try whether the events fit",
+	  .flag = &opt.check_events_only },
+	{ .letter = '3', PARSE(parse_level, PFM_LEVEL_USER) },
+	{ .letter = '0', PARSE(parse_level, PFM_LEVEL_KERNEL) },
+	{ .letter = '1', .refusal = NO_SUCH_LEVEL },
+	{ .letter = '2', .refusal = NO_SUCH_LEVEL },
+	{ "opc-match8", 0, "[MATCH]", .refusal = NO_MATCHER },
+	{ "opc-match9", 0, "[MATCH]", .refusal = NO_MATCHER },
+	{ "opc-match32", 0, "[MATCH]", .refusal = NO_MATCHER },
+	{ "opc-match34", 0, "[MATCH]", .refusal = NO_MATCHER },
+
+	{ .help = "Tasks" },
+	{ "attach-task", 'p', "PID", "measure a running process, or one thread",
+	  NUMBER(attach_pid, 1, INT32_MAX) },
+	{ "session-timeout", 't', "SECONDS", "end the measurement after this long",
+	  NUMBER(timeout_s, 1, MAX_SECONDS) },
+	{ "follow-fork", 0, NULL, "also measure forked processes",
+	  PARSE(parse_follow, PFM_FL_FOLLOW_FORK) },
+	{ "follow-vfork", 0, NULL, "also measure vforked processes",
+	  PARSE(parse_follow, PFM_FL_FOLLOW_VFORK) },
+	{ "follow-pthread", 0, NULL, "also measure new threads",
+	  PARSE(parse_follow, PFM_FL_FOLLOW_THREAD) },
+	{ "follow-exec", 0, "[REGEX]", "go on after an exec of a program that matches",
+	  PARSE(parse_follow_exec, false) },
+	{ "follow-exec-exclude", 0, "REGEX", "the same, if it does not match",
+	  PARSE(parse_follow_exec, true) },
+	{ "follow-all", 0, NULL, "follow all of these", PARSE(parse_follow, PFM_FL_FOLLOW_ALL) },
+	{ "exec-split-results", 0, NULL, "one result for each program of a task",
+	  .flag = &opt.exec_split },
+	{ "dont-start", 0, NULL, "let the command call pfm_start() on $PFMON_FD",
+	  .flag = &opt.dont_start },
+	{ "no-cmd-output", 0, NULL, "discard the command's output", .flag = &opt.no_cmd_output },
+	{ "repeat", 0, "N", "run N times, and give the mean and spread",
+	  NUMBER(repeat, 1, UINT32_MAX) },
+
+	{ .help = "CPUs" },
+	{ "system-wide", 0, NULL, "measure CPUs, not tasks", .flag = &opt.system_wide },
+	{ "cpu-list", 0, "0,2-5", "which ones (default: all that pfmon may use)",
+	  .text = &opt.cpu_list },
+	{ "cpu-set-relative", 0, NULL, "number them within pfmon's affinity",
+	  .flag = &opt.cpu_set_relative },
+	{ "pin-command", 0, NULL, "keep the command on them", .flag = &opt.pin_command },
+	{ "trigger-start-delay", 0, "SECONDS", "wait before starting",
+	  NUMBER(start_delay_s, 0, MAX_SECONDS) },
+	{ "cpu-mask", 0, "[MASK]", .refusal = "use --cpu-list" },
+	{ "trigger-address", 0, "[ADDRESS]", .refusal = "use --trigger-code-start-addresses" },
+
+	{ .help = "Output (a FILE may hold %h, %p and %q{VARIABLE})" },
+	{ "format", 0, "text|csv|json", "how to write results", .parse = parse_format },
+	{ "outfile", 0, "FILE", "where to write counts", .text = &opt.outfile },
+	{ "append", 0, NULL, "add to that file", .flag = &opt.append },
+	{ "aggregate-results", 0, NULL, "one sum over all tasks or CPUs", .flag = &opt.aggregate },
+	{ "print-interval", 0, "MS", "print each interval's counts",
+	  NUMBER(interval_ms, 1, MAX_SECONDS) },
+	{ "with-header", 0, NULL, "describe the machine and the set-up first",
+	  .flag = &opt.with_header },
+	{ "us-counter-format", 0, NULL, "1,234,567", PARSE(parse_style, NUMBER_US) },
+	{ "eu-counter-format", 0, NULL, "1.234.567", PARSE(parse_style, NUMBER_EU) },
+	{ "hex-counter-format", 0, NULL, "0x000000000012d687", PARSE(parse_style, NUMBER_HEX) },
+	{ "show-time", 0, NULL, "add the command's real, user and system time",
+	  .flag = &opt.show_time },
+	{ "verbose", 'v', NULL, "say what happens", .flag = &opt.verbose },
+	{ "debug", 0, NULL, "trace the kernel's records on stderr", .flag = &opt.debug },
+	{ "demangle-cpp", .flag = &ignored },
+	{ "demangle-java", .flag = &ignored },
+};
+
+const size_t option_table_size = ARRAY_SIZE(option_table);

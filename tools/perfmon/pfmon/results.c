@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What becomes of a subject's counts: a result, an interval, or part of a sum.
+ */
+#include "results.h"
+#include "writer.h"
+
+struct subject results_total;
+
+static struct subject all_runs;
+static struct spread *spreads;
+
+static uint64_t began_ns, round_number;
+static bool any_result, total_pending;
+
+static const struct writer *writer(void)
+{
+	return opt.format == FORMAT_TEXT ? &text_writer : &row_writer;
+}
+
+void results_begin_run(void)
+{
+	if (!spreads) {
+		subject_init(&results_total, SCOPE_TOTAL);
+		subject_init(&all_runs, SCOPE_TOTAL);
+		spreads = xcalloc(nr_events, sizeof(*spreads));
+	}
+	began_ns = now_ns();
+	round_number = 1;
+}
+
+static void merge(struct subject *sum, const struct subject *part)
+{
+	for (unsigned int i = 0; i < nr_events; i++)
+		count_merge(&sum->counts[i], &part->counts[i]);
+	subject_add_gaps(sum, &part->gaps);
+}
+
+static void clear(struct subject *subject)
+{
+	memset(subject->counts, 0, nr_events * sizeof(*subject->counts));
+	subject->gaps = (struct pfm_gaps){};
+}
+
+static void write_result(struct subject *subject)
+{
+	struct output *output = output_get(TO_COUNTS, subject);
+
+	if (opt.interval_ms)
+		writer()->interval(output, subject, round_number, now_ns() - began_ns);
+	else
+		writer()->counts(output, subject);
+	output_put(output);
+}
+
+void results_add(struct subject *subject)
+{
+	any_result = true;
+	total_pending = opt.aggregate;
+	if (opt.aggregate)
+		merge(&results_total, subject);
+	else
+		write_result(subject);
+	clear(subject);
+}
+
+static void add_run(void)
+{
+	merge(&all_runs, &results_total);
+	for (unsigned int i = 0; i < nr_events; i++) {
+		struct estimate estimate = count_estimate(&results_total.counts[i]);
+
+		if (estimate.quality != COUNT_MISSING)
+			spread_add(&spreads[i], estimate.value);
+	}
+}
+
+void results_end_round(void)
+{
+	if (total_pending && opt.repeat)
+		add_run();
+	else if (total_pending)
+		write_result(&results_total);
+	clear(&results_total);
+	total_pending = false;
+	round_number++;
+}
+
+bool results_finish(void)
+{
+	if (opt.repeat && any_result) {
+		struct output *output = output_get(TO_COUNTS, &all_runs);
+
+		writer()->means(output, &all_runs, spreads);
+		output_put(output);
+	}
+	return any_result;
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PFMON_RESULTS_H
+#define PFMON_RESULTS_H
+
+#include "subject.h"
+
+/* The sum of all subjects, for --aggregate-results */
+extern struct subject results_total;
+
+void results_begin_run(void);
+/* Write or sum up what @subject has counted since its last result. */
+void results_add(struct subject *subject);
+/* Every subject has been added for this interval, or for this run. */
+void results_end_round(void);
+/* Returns whether there has been any result. */
+bool results_finish(void);
+
+#endif /* PFMON_RESULTS_H */

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One measurement, from its start to whatever ends it.
+ */
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "context.h"
+#include "launch.h"
+#include "loop.h"
+#include "output.h"
+#include "results.h"
+#include "session.h"
+#include "signals.h"
+
+/* With more live subjects than this, read them less often than every round. */
+#define SUBJECTS_PER_ROUND 8
+
+static const struct mode *mode;
+static uint64_t interval_ends;
+static bool ended, timed_out, signalled;
+
+/* The command decides what a signal means. Without one, it ends the session. */
+static void handle_signal(int signal, bool sent)
+{
+	launch_reap(false);
+	if (signal == SIGCHLD)
+		return;
+	signalled = true;
+	if (command.pid) {
+		/* The terminal's signals have reached it already. */
+		if (sent)
+			kill(command.pid, signal);
+	} else if (!opt.command || !WIFSIGNALED(command.status) ||
+		   WTERMSIG(command.status) != signal || !mode->is_over()) {
+		warning("session ended by SIG%s", sigabbrev_np(signal));
+		ended = true;
+	}
+}
+
+static void time_is_up(void)
+{
+	if (!opt.system_wide)
+		warning("session ended after %" PRIu64 " second%s%s", opt.timeout_s,
+			plural(opt.timeout_s), opt.command ? "; killing the command" : "");
+	ended = true;
+	timed_out = true;
+}
+
+static void enter_pressed(void *unused)
+{
+	char line[256];
+	ssize_t length = read(STDIN_FILENO, line, sizeof(line));
+
+	ended |= length <= 0 || memchr(line, '\n', length);
+}
+
+/* The counters run on while they are read, so nothing falls between two rounds. */
+static void end_interval(void)
+{
+	mode->read();
+	mode->add_results();
+	results_end_round();
+	interval_ends = MAX(interval_ends + opt.interval_ms * NSEC_PER_MSEC, now_ns());
+	loop_at(interval_ends, end_interval);
+}
+
+/* An estimate's interval comes from how the rate varies between rounds of the sets. */
+static void read_batch(void)
+{
+	uint64_t rounds = 1 + mode->read() / SUBJECTS_PER_ROUND;
+
+	loop_at(now_ns() + rounds * opt.nr_sets * context_turn_ns(), read_batch);
+}
+
+static void start(void)
+{
+	if (mode->start)
+		mode->start();
+	if (opt.verbose)
+		verbose("measurements started at %s", date_now());
+	results_begin_run();
+	if (opt.timeout_s)
+		loop_at(now_ns() + opt.timeout_s * NSEC_PER_SEC, time_is_up);
+	if (opt.interval_ms) {
+		interval_ends = now_ns() + opt.interval_ms * NSEC_PER_MSEC;
+		loop_at(interval_ends, end_interval);
+	}
+	if (opt.nr_sets > 1)
+		read_batch();
+}
+
+static void announce_end(void)
+{
+	if (opt.timeout_s) {
+		fprintf(output_remarks(), "<session to end in %" PRIu64 " seconds>\n",
+			opt.timeout_s);
+	} else {
+		fputs("<press ENTER to stop session>\n", output_remarks());
+		loop_watch(STDIN_FILENO, enter_pressed, NULL);
+	}
+}
+
+bool session_run(void)
+{
+	if (!mode)
+		signals_catch(handle_signal);
+	mode = opt.system_wide ? &system_wide_mode : &per_task_mode;
+	ended = false;
+	timed_out = false;
+
+	results_begin_run();
+	mode->begin();
+	if (opt.system_wide && !opt.command)
+		announce_end();
+	if (opt.start_delay_s)
+		loop_at(now_ns() + opt.start_delay_s * NSEC_PER_SEC, start);
+	else
+		start();
+
+	while (!ended && (command.pid || !mode->is_over()))
+		loop_run_once();
+
+	loop_cancel_timers();
+	mode->end(timed_out && opt.command);
+	results_end_round();
+	if (command.pid) {
+		/* The user asked for this ending, so it is not the command's failure. */
+		kill(command.pid, SIGKILL);
+		launch_reap(true);
+		command.status = 0;
+	}
+	if (opt.show_time)
+		launch_show_time();
+	if (opt.verbose)
+		verbose("measurements completed at %s", date_now());
+	return !signalled;
+}

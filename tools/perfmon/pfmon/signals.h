@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PFMON_SIGNALS_H
+#define PFMON_SIGNALS_H
+
+#include <stdbool.h>
+
+/*
+ * From now on the loop calls @handler for SIGCHLD and for the signals that
+ * would end pfmon. @sent says that a process sent it, and not the terminal.
+ */
+void signals_catch(void (*handler)(int signal, bool sent));
+/* In a child: go back to the state that pfmon was started in. */
+void signals_restore(void);
+/* End pfmon the way that @signal ended the command. */
+void signals_die_of(int signal);
+
+#endif /* PFMON_SIGNALS_H */

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The counts of one task or CPU, or of them all.
+ */
+#include "subject.h"
+
+void subject_init(struct subject *subject, enum scope scope)
+{
+	*subject = (struct subject){
+		.scope = scope,
+		.latest = xcalloc(nr_events, sizeof(*subject->latest)),
+		.counts = xcalloc(nr_events, sizeof(*subject->counts)),
+	};
+}
+
+void subject_release(struct subject *subject)
+{
+	free(subject->program);
+	free(subject->arguments);
+	free(subject->thread);
+	free(subject->latest);
+	free(subject->counts);
+}
+
+void subject_update(struct subject *subject, const struct reading *readings, bool wanted)
+{
+	struct reading *latest = subject->latest;
+	uint64_t total_ns = 0;
+
+	for (unsigned int id = 0; id < opt.nr_sets; id++) {
+		size_t first = event_sets[id].events - events;
+
+		total_ns += readings[first].active_ns - latest[first].active_ns;
+	}
+	for (unsigned int i = 0; wanted && i < nr_events; i++) {
+		subject->counts[i].runs += readings[i].runs - latest[i].runs;
+		count_add_batch(&subject->counts[i], readings[i].events - latest[i].events,
+				readings[i].active_ns - latest[i].active_ns, total_ns);
+	}
+	memcpy(latest, readings, nr_events * sizeof(*latest));
+}
+
+void subject_add_gaps(struct subject *subject, const struct pfm_gaps *gaps)
+{
+	subject->gaps.masked_ns += gaps->masked_ns;
+	subject->gaps.throttled_ns += gaps->throttled_ns;
+	subject->gaps.throttles += gaps->throttles;
+	subject->gaps.lost_samples += gaps->lost_samples;
+}

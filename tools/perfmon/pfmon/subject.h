@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PFMON_SUBJECT_H
+#define PFMON_SUBJECT_H
+
+#include <sys/types.h>
+
+#include "count.h"
+#include "events.h"
+
+enum scope { SCOPE_TASK, SCOPE_CPU, SCOPE_TOTAL };
+
+/* One counter as the kernel reports it, from the beginning */
+struct reading {
+	uint64_t events;
+	uint64_t runs;
+	uint64_t active_ns;
+};
+
+/* Whatever has a result of its own. Both arrays have nr_events elements. */
+struct subject {
+	enum scope scope;
+	int cpu;
+	pid_t pid, tid, ppid;
+	unsigned int execs;		/* results split off before this one */
+	char *program;
+	char *arguments;		/* the command line */
+	char *thread;			/* its name, if it is known */
+
+	struct reading *latest;
+	struct count *counts;		/* since the last result */
+	struct profile *profile;
+	struct pfm_gaps gaps;
+};
+
+void subject_init(struct subject *subject, enum scope scope);
+void subject_release(struct subject *subject);
+
+/* Take new readings. What they add is dropped unless @wanted. */
+void subject_update(struct subject *subject, const struct reading *readings, bool wanted);
+void subject_add_gaps(struct subject *subject, const struct pfm_gaps *gaps);
+
+#endif /* PFMON_SUBJECT_H */

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Measuring CPUs, each with a context of its own.
+ */
+#include <sched.h>
+#include <unistd.h>
+
+#include "context.h"
+#include "launch.h"
+#include "results.h"
+#include "session.h"
+
+#define MAX_CPUS	8192
+#define CPU_SET_BYTES	CPU_ALLOC_SIZE(MAX_CPUS)
+
+static struct cpu {
+	struct subject subject;
+	int fd;
+} *cpus;
+static size_t nr_cpus;
+static bool started;
+
+#define for_each_cpu(each) for (struct cpu *each = cpus; each < cpus + nr_cpus; each++)
+
+static void choose_cpus(void)
+{
+	cpu_set_t *allowed = must(CPU_ALLOC(MAX_CPUS));
+	bool listed[MAX_CPUS] = {};
+	int rank = 0;
+
+	if (sched_getaffinity(0, CPU_SET_BYTES, allowed))
+		die_errno("cannot find the CPUs");
+	if (opt.cpu_list && !text_to_members(opt.cpu_list, listed, MAX_CPUS))
+		die_usage("--cpu-list: '%s' is not a list of CPUs such as 0,2-5", opt.cpu_list);
+
+	for (int number = 0; number < MAX_CPUS; number++) {
+		int name = opt.cpu_set_relative ? rank : number;
+		struct cpu *cpu;
+
+		if (!CPU_ISSET_S(number, CPU_SET_BYTES, allowed))
+			continue;
+		rank++;
+		if (opt.cpu_list && !listed[name])
+			continue;
+		listed[name] = false;
+		cpu = array_add(cpus, nr_cpus);
+		subject_init(&cpu->subject, SCOPE_CPU);
+		cpu->subject.cpu = number;
+	}
+	for (int name = 0; name < MAX_CPUS; name++)
+		if (listed[name])
+			die_usage("--cpu-list: CPU %d is offline or outside pfmon's affinity", name);
+	CPU_FREE(allowed);
+}
+
+/* The default surprises people who expect a whole CPU to include its kernel. */
+static void tell_levels(void)
+{
+	static bool told;
+	unsigned int levels = events->hw.levels;
+
+	if (told)
+		return;
+	told = true;
+	for_each_event(event)
+		if (event->hw.levels != events->hw.levels)
+			levels = 0;
+	if (levels == PFM_LEVEL_USER)
+		warning("counting at user level only; -uk adds the kernel");
+	else if (levels)
+		warning("counting at %s level", levels_name(levels));
+	else
+		for_each_event(event)
+			warning("counting %s at %s level", event->hw.name,
+				levels_name(event->hw.levels));
+}
+
+static void prepare_child(void)
+{
+	cpu_set_t *chosen;
+
+	if (!opt.pin_command)
+		return;
+	chosen = xcalloc(1, CPU_SET_BYTES);
+	for_each_cpu(cpu)
+		CPU_SET_S(cpu->subject.cpu, CPU_SET_BYTES, chosen);
+	if (sched_setaffinity(0, CPU_SET_BYTES, chosen))
+		die_errno("cannot pin the command");
+}
+
+static void start(void)
+{
+	if (started)
+		return;
+	for_each_cpu(cpu)
+		if (pfm_start(cpu->fd, NULL))
+			die_refused("cannot start counting on CPU %d", cpu->subject.cpu);
+	started = true;
+}
+
+static void begin(void)
+{
+	choose_cpus();
+	for_each_cpu(cpu) {
+		cpu->fd = context_create(PFM_FL_SYSTEM_WIDE);
+		if (pfm_load_context(cpu->fd, &(struct pfarg_load){ .load_pid = cpu->subject.cpu }))
+			die_refused("cannot load the context on CPU %d", cpu->subject.cpu);
+	}
+	tell_levels();
+	if (!opt.command)
+		return;
+	if (!opt.start_delay_s)
+		start();
+	launch(prepare_child);
+}
+
+static void read_set(struct cpu *cpu, unsigned int id, struct reading *readings)
+{
+	const struct event_set *set = &event_sets[id];
+	struct pfarg_setinfo info = { .set_id = id };
+	struct pfarg_pmd pmds[PFM_MAX_EVENTS];
+
+	for (unsigned int i = 0; i < set->nr_events; i++)
+		pmds[i] = (struct pfarg_pmd){ .reg_num = set->events[i].hw.pmd, .reg_set = id };
+	if (pfm_read_pmds(cpu->fd, pmds, set->nr_events) || pfm_getinfo_evtsets(cpu->fd, &info, 1))
+		die_refused("cannot read CPU %d", cpu->subject.cpu);
+	for (unsigned int i = 0; i < set->nr_events; i++)
+		readings[i] = (struct reading){
+			pmds[i].reg_value, info.set_runs, info.set_act_duration,
+		};
+}
+
+static size_t read_cpus(void)
+{
+	struct reading *readings = xcalloc(nr_events, sizeof(*readings));
+
+	for_each_cpu(cpu) {
+		for (unsigned int id = 0; id < opt.nr_sets; id++)
+			read_set(cpu, id, &readings[event_sets[id].events - events]);
+		subject_update(&cpu->subject, readings, true);
+	}
+	free(readings);
+	return nr_cpus;
+}
+
+static void add_results(void)
+{
+	for_each_cpu(cpu)
+		results_add(&cpu->subject);
+}
+
+static bool is_over(void)
+{
+	return opt.command && !command.pid;
+}
+
+static void end(bool kill_tasks)
+{
+	for_each_cpu(cpu)
+		if (pfm_stop(cpu->fd))
+			die_refused("cannot stop counting on CPU %d", cpu->subject.cpu);
+	if (started) {
+		read_cpus();
+		add_results();
+	} else {
+		warning("the session ended before --trigger-start-delay had passed");
+	}
+	for_each_cpu(cpu) {
+		close(cpu->fd);
+		subject_release(&cpu->subject);
+	}
+	nr_cpus = 0;
+	started = false;
+}
+
+const struct mode system_wide_mode = {
+	.begin = begin,
+	.start = start,
+	.read = read_cpus,
+	.add_results = add_results,
+	.is_over = is_over,
+	.end = end,
+};

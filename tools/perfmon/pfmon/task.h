@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PFMON_TASK_H
+#define PFMON_TASK_H
+
+#include "subject.h"
+
+/* A live thread that the kernel monitors for us */
+struct task {
+	struct subject subject;
+	bool launching;		/* still pfmon's child, before the command's exec */
+	bool measured;		/* what it counts now is wanted */
+	bool has_result;	/* it has been measured since its last result */
+	char *program;		/* what it runs now, which may not be measured */
+	char *arguments;
+	struct space *space;	/* its code, when samples need symbols */
+};
+
+struct task *task_add(pid_t pid, pid_t tid);
+struct task *task_find(pid_t tid);
+void task_remove(struct task *task);
+void task_change_tid(struct task *task, pid_t tid);
+
+/* In order of id. @visit must not add or remove any. */
+void tasks_for_each(void (*visit)(struct task *task));
+size_t tasks_live(void);
+
+#endif /* PFMON_TASK_H */

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Counts for people. The layout of an exact count is that of pfmon 3.
+ */
+#include <inttypes.h>
+#include <math.h>
+
+#include "writer.h"
+
+#define WIDE 26
+
+static struct number_text number(uint64_t value)
+{
+	return text_number(value, opt.number_style);
+}
+
+/* An estimate is marked, so that neither a person nor a script takes it for exact. */
+static struct number_text marked(uint64_t value, enum quality quality)
+{
+	struct number_text text = number(value);
+
+	if (quality == COUNT_MISSING) {
+		strcpy(text.text, "not-counted");
+	} else if (quality != COUNT_EXACT) {
+		memmove(text.text + 1, text.text, sizeof(text.text) - 1);
+		*text.text = '~';
+	}
+	return text;
+}
+
+static struct number_text count_text(const struct count *count)
+{
+	struct estimate estimate = count_estimate(count);
+
+	return marked(estimate.value, estimate.quality);
+}
+
+static void explain(FILE *file, const struct count *count)
+{
+	struct estimate estimate = count_estimate(count);
+
+	if (estimate.quality == COUNT_EXACT)
+		return;
+	if (estimate.quality == COUNT_MISSING) {
+		fputs(" # its set never ran", file);
+		return;
+	}
+	fprintf(file, " # estimated: raw %s in %.2f%% of the time, ", number(count->raw).text,
+		100 * estimate.coverage);
+	if (estimate.quality == COUNT_ROUGH)
+		fputs("too few turns for an interval", file);
+	else
+		fprintf(file, "95%% interval %s to %s", number(estimate.low).text,
+			number(estimate.high).text);
+}
+
+static void label_cpu(FILE *file, const struct subject *subject)
+{
+	if (subject->scope == SCOPE_CPU)
+		fprintf(file, "CPU%-4d ", subject->cpu);
+	else if (opt.system_wide)
+		fputs("total   ", file);
+}
+
+static void label_task(FILE *file, const struct subject *subject)
+{
+	fputc(' ', file);
+	text_print(file, subject->program);
+	fprintf(file, " (%d,%d,%d)", subject->pid, subject->tid, subject->ppid);
+}
+
+static void write_counts(struct output *output, const struct subject *subject)
+{
+	bool named = subject->scope == SCOPE_TASK && several_tasks() && output->shared;
+	int width = named || subject->scope == SCOPE_CPU ? WIDE : 0;
+	int name_width = named ? events_name_width() : 0;
+	FILE *file = output->file;
+
+	header_write(file, subject);
+	for (unsigned int i = 0; i < nr_events; i++)
+		width = MAX(width, (int)strlen(count_text(&subject->counts[i]).text));
+	for (unsigned int i = 0; i < nr_events; i++) {
+		label_cpu(file, subject);
+		fprintf(file, "%*s %-*s", width, count_text(&subject->counts[i]).text, name_width,
+			events[i].hw.name);
+		if (named)
+			label_task(file, subject);
+		explain(file, &subject->counts[i]);
+		fputc('\n', file);
+	}
+}
+
+static void write_interval(struct output *output, const struct subject *subject,
+			   uint64_t round, uint64_t elapsed_ns)
+{
+	static uint64_t announced;
+	FILE *file = output->file;
+
+	if (output->fresh)
+		header_write(file, subject);
+	if (output->shared && round != announced)
+		fputs("#\n", file);
+	announced = round;
+
+	if (subject->scope == SCOPE_CPU)
+		label_cpu(file, subject);
+	else if (subject->scope == SCOPE_TASK)
+		fprintf(file, "TID%-7d ", subject->tid);
+	else
+		fputs("total   ", file);
+	for (unsigned int i = 0; i < nr_events; i++)
+		fprintf(file, "%*s ", WIDE, count_text(&subject->counts[i]).text);
+	for (unsigned int i = 0; i < nr_events; i++)
+		explain(file, &subject->counts[i]);
+	fputc('\n', file);
+}
+
+static struct number_text mean_text(const struct count *sum, const struct spread *spread)
+{
+	return marked(roundl(spread->mean), count_estimate(sum).quality);
+}
+
+static void write_means(struct output *output, const struct subject *subject,
+			const struct spread *spreads)
+{
+	FILE *file = output->file;
+	int width = 0;
+
+	header_write(file, subject);
+	for (unsigned int i = 0; i < nr_events; i++)
+		width = MAX(width, (int)strlen(mean_text(&subject->counts[i], &spreads[i]).text));
+	for (unsigned int i = 0; i < nr_events; i++) {
+		const struct spread *spread = &spreads[i];
+
+		label_cpu(file, subject);
+		fprintf(file, "%*s %-*s", width, mean_text(&subject->counts[i], spread).text,
+			events_name_width(), events[i].hw.name);
+		if (spread->count)
+			fprintf(file, " # mean of %" PRIu64 " run%s, stddev %.1f, min %s, max %s",
+				spread->count, plural(spread->count), spread_deviation(spread),
+				number(spread->min).text, number(spread->max).text);
+		else
+			explain(file, &subject->counts[i]);
+		fputc('\n', file);
+	}
+}
+
+const struct writer text_writer = {
+	.counts = write_counts,
+	.interval = write_interval,
+	.means = write_means,
+};
