@@ -1,3 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0
 
-obj-y += hooks.o
+# The two interfaces
+obj-y += syscall.o native.o v20.o file.o reason.o
+
+# Contexts and what they hold
+obj-y += context.o session.o permission.o registers.o sets.o queue.o memory.o
+
+# Tasks and CPUs
+obj-y += monitor.o switch.o overflow.o reset.o task.o follow.o records.o view.o
+
+# Descriptions and formats
+obj-y += pmu.o formats.o format_default.o format_v20.o
+obj-$(CONFIG_PERF_EVENTS) += stack.o
+
+# Control files
+obj-y += debug.o sysfs.o sysfs_desc.o
+obj-$(CONFIG_PROC_FS) += proc.o
+
+obj-$(CONFIG_PERFMON_CALLSTACK) += perfmon_callstack.o
+perfmon_callstack-y := format_callstack.o
+
+obj-$(CONFIG_PERFMON_KUNIT_TEST) += perfmon_kunit.o
+perfmon_kunit-y := counter_kunit.o

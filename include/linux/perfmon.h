@@ -7,6 +7,7 @@
 
 #include <linux/jump_label_ratelimit.h>
 #include <linux/sched.h>
+#include <uapi/linux/perfmon.h>
 
 struct file;
 struct linux_binprm;

@@ -1,1 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
+
+obj-y += counters.o claim.o user.o
+obj-$(CONFIG_CPU_SUP_INTEL) += pebs.o format_pebs.o
+
+obj-$(CONFIG_PERFMON_INTEL_CORE) += perfmon_intel_core.o
+perfmon_intel_core-y := intel_core.o
+
+obj-$(CONFIG_PERFMON_INTEL_ARCH) += perfmon_intel_arch.o
+perfmon_intel_arch-y := intel_arch.o

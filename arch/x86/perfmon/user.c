@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Where the PMU meets user mode: RDPMC, and the user address of a sample.
+ */
+#include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
+#include <asm/mmu_context.h>
+#include <asm/proto.h>
+#include <asm/tlbflush.h>
+
+#include "glue.h"
+
+bool pfm_x86_may_read_in_user_mode(void)
+{
+	return !static_branch_unlikely(&rdpmc_never_available_key);
+}
+
+void pfm_x86_enter(struct pfm_monitor *mon)
+{
+	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
+	u64 others = cpu->dirty & ~mon->set->used_pmds;
+
+	/* RDPMC reaches every counter, so remove what other threads left. */
+	if (unlikely(others))
+		pfm_x86_zero_counters(cpu, others);
+	cr4_set_bits_irqsoff(X86_CR4_PCE);
+}
+
+void pfm_x86_leave(struct pfm_monitor *mon)
+{
+	cr4_clear_bits_irqsoff(X86_CR4_PCE);
+}
+
+/*
+ * Another thread can unload a context between any two instructions of a
+ * user-mode read. So its RDPMC carries a DS prefix, and is skipped if it faults;
+ * the reader then finds the view spoilt. See struct pfm_view.
+ */
+bool pfm_x86_fixup_rdpmc(struct pt_regs *regs)
+{
+	static const u8 ds_rdpmc[] = { 0x3e, 0x0f, 0x33 };
+	u8 code[sizeof(ds_rdpmc)];
+
+	if (copy_from_user(code, (void __user *)regs->ip, sizeof(code)) ||
+	    memcmp(code, ds_rdpmc, sizeof(code)))
+		return false;
+
+	regs->ip += sizeof(code);
+	return true;
+}
+
+/* Here the user address is in RCX, and not on the stack yet. */
+bool pfm_x86_in_syscall_entry(unsigned long ip)
+{
+#ifdef CONFIG_X86_64
+	return ip >= (unsigned long)entry_SYSCALL_64 &&
+	       ip <= (unsigned long)entry_SYSCALL_64_safe_stack + 16;
+#else
+	return false;
+#endif
+}
+
+unsigned long pfm_x86_user_ip(struct task_struct *task, struct pt_regs *regs)
+{
+	unsigned long ip;
+
+	if (task->flags & PF_KTHREAD)
+		return 0;
+
+	ip = regs && pfm_x86_in_syscall_entry(regs->ip) ? regs->cx : task_pt_regs(task)->ip;
+	return ip < TASK_SIZE_MAX ? ip : 0;
+}

@@ -1,0 +1,332 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the perfmon core asks of a PMU description and of an architecture.
+ */
+#ifndef _LINUX_PERFMON_PMU_H
+#define _LINUX_PERFMON_PMU_H
+
+#include <linux/bitops.h>
+#include <linux/irq_work.h>
+#include <linux/list.h>
+#include <linux/perfmon_format.h>
+#include <linux/xarray.h>
+
+struct pfm_context;
+struct pfm_monitor;
+
+/* Register numbers are below this, so a set of registers is a u64. */
+#define PFM_NR_REGS	64
+
+#define pfm_for_each_reg(num, regs)					\
+	for (u64 __left = (regs);					\
+	     __left && ((num) = __ffs64(__left), true);			\
+	     __left &= __left - 1)
+
+/**
+ * struct pfm_pmc_desc - a configuration register
+ * @name: as in the processor's manual.
+ * @addr: the hardware's address for it.
+ * @dfl: its value in a new set.
+ * @rsvd: the bits that always keep their default.
+ * @cpu_bits: the bits that make it count more than the thread that is running.
+ * @pmds: the PMDs that it drives.
+ * @may_quiet: it accepts %PFM_REGFL_NO_EMUL64.
+ */
+struct pfm_pmc_desc {
+	char		name[16];
+	unsigned long	addr;
+	u64		dfl;
+	u64		rsvd;
+	u64		cpu_bits;
+	u64		pmds;
+	bool		may_quiet;
+};
+
+/**
+ * struct pfm_pmd_desc - a data register
+ * @name: as in the processor's manual.
+ * @addr: the hardware's address for it.
+ * @rsvd: the bits that the hardware does not have.
+ * @user_bits: the bits of its PMC that make it count user mode.
+ * @kernel_bits: the same for kernel mode.
+ * @index: what a user-mode read calls it.
+ * @pmc: the PMC that drives it.
+ */
+struct pfm_pmd_desc {
+	char		name[16];
+	unsigned long	addr;
+	u64		rsvd;
+	u64		user_bits;
+	u64		kernel_bits;
+	u32		index;
+	u32		pmc;
+};
+
+/**
+ * struct pfm_pmd - a data register of one event set
+ * @value: all 64 bits. While the set counts, the low ones are out of date.
+ * @bias: @value less the events counted so far; resets move both.
+ * @last_reset: what it was last written or reset to.
+ * @long_reset: as in &struct pfarg_pmd, like all that follow.
+ * @short_reset: see above.
+ * @reset_pmds: see above.
+ * @smpl_pmds: see above.
+ * @eventid: see above.
+ * @random_mask: see above.
+ * @switch_count: see above.
+ * @switch_left: overflows left in this turn of the set.
+ * @seed: the next random number.
+ * @random: whether resets use it.
+ */
+struct pfm_pmd {
+	u64		value;
+	u64		bias;
+	u64		last_reset;
+	u64		long_reset;
+	u64		short_reset;
+	u64		reset_pmds;
+	u64		smpl_pmds;
+	u64		eventid;
+	u64		random_mask;
+	u64		switch_count;
+	u64		switch_left;
+	u32		seed;
+	bool		random;
+};
+
+/**
+ * struct pfm_set - an event set: one copy of all registers
+ * @id: chosen by the user.
+ * @wrapped: a counter has wrapped in hardware, and the core has yet to look.
+ * @switch_due: its turn ends as soon as the monitor is not masked.
+ * @flags: PFM_SETFL_*.
+ * @used_pmds: the PMDs that count and can be read.
+ * @used_pmcs: the PMCs that those depend on.
+ * @kernel_pmds: the PMDs that count kernel mode.
+ * @notify_pmds: the PMDs with %PFM_REGFL_OVFL_NOTIFY.
+ * @quiet_pmds: the PMDs whose PMC has %PFM_REGFL_NO_EMUL64.
+ * @precise_pmds: the PMDs whose samples the hardware stores.
+ * @pending: the PMDs whose overflow has not been handled yet.
+ * @unreset: the PMDs whose overflow masked, and that wait for their reset.
+ * @ovfl_pmds: the PMDs of the latest overflow.
+ * @timeout: its time slice, in ns.
+ * @time_left: what remains of that.
+ * @runs: turns so far.
+ * @duration: time counted so far, in ns.
+ * @arch_enable: for the architecture; see &pfm_arch.prepare.
+ * @pmcs: by register number; lies behind @pmds.
+ * @pmds: by register number.
+ *
+ * A set is guarded like its monitor.
+ */
+struct pfm_set {
+	u16		id;
+	bool		wrapped;
+	bool		switch_due;
+	u32		flags;
+	u64		used_pmds;
+	u64		used_pmcs;
+	u64		kernel_pmds;
+	u64		notify_pmds;
+	u64		quiet_pmds;
+	u64		precise_pmds;
+	u64		pending;
+	u64		unreset;
+	u64		ovfl_pmds;
+	u64		timeout;
+	u64		time_left;
+	u64		runs;
+	u64		duration;
+	u64		arch_enable;
+	u64		*pmcs;
+	struct pfm_pmd	pmds[];
+};
+
+/* An overflow message, before it takes the layout of either interface */
+struct pfm_message {
+	u64		pmds;
+	u64		ip;
+	u32		pid;
+	u32		tid;
+	u16		set;
+	u16		cpu;
+	u32		type;
+};
+
+/**
+ * struct pfm_monitor - the registers of one thread or CPU, and their state
+ * @set: the set whose turn it is.
+ * @live: the hardware of some CPU holds @set.
+ * @started: between a start and a stop.
+ * @masked: PFM_MASK_*.
+ * @user_reads: the thread may read its counters in user mode.
+ * @start_on_exec: its next exec starts it.
+ * @since: up to when time has been accounted, while live and started.
+ * @buffer: where samples go; it has no format if there is none.
+ * @gaps: what went unmeasured.
+ * @hasty: hasty samples since @hasty_since.
+ * @hasty_since: start of the current throttling window.
+ * @throttled_until: when %PFM_MASK_THROTTLED lifts.
+ * @view: the page behind user-mode reads, or NULL.
+ * @view_file: owns @view.
+ * @pid: the thread's process, in the context's namespace.
+ * @tid: the thread, likewise.
+ * @message: the notification that @irq_work is to deliver.
+ * @todo: atomic PFM_TODO_* bits for @irq_work and for the thread's task work.
+ * @irq_work: does what an NMI or the scheduler cannot.
+ * @ctx: the context that it belongs to; never changes.
+ * @task: the thread that it is attached to, with a reference; or NULL.
+ * @cpu: the CPU that it is attached to, or -1.
+ * @nr_sets: size of @sets.
+ * @sets: by id. Changes only while it is detached.
+ * @node: in the context's list of followers.
+ *
+ * The context's mutex guards the fields from @task on. Those before @todo, and
+ * the sets, change only with interrupts off and the monitor pinned: on the CPU
+ * where it is live, or while it cannot become live. See pfm_call().
+ */
+struct pfm_monitor {
+	struct pfm_set		*set;
+	bool			live;
+	bool			started;
+	u8			masked;
+	bool			user_reads;
+	bool			start_on_exec;
+	u64			since;
+	struct pfm_buffer	buffer;
+	struct pfm_gaps		gaps;
+	unsigned int		hasty;
+	u64			hasty_since;
+	u64			throttled_until;
+	struct pfm_view		*view;
+	struct file		*view_file;
+	u32			pid;
+	u32			tid;
+	struct pfm_message	message;
+
+	unsigned long		todo;
+	struct irq_work		irq_work;
+	struct pfm_context	*ctx;
+
+	struct task_struct	*task;
+	int			cpu;
+	unsigned int		nr_sets;
+	struct xarray		sets;
+	struct list_head	node;
+};
+
+/**
+ * struct pfm_arch - how an architecture drives its PMUs
+ * @claim: a session begins, for monitors like @mon. May sleep and refuse.
+ * @release: that session has ended. May sleep. Serialised with @claim.
+ * @check_pmc: refuse a value for a PMC of @mon, or adjust it.
+ * @may_read_in_user_mode: whether policy allows that at present.
+ * @prepare: @set's PMCs or used PMDs have changed. Updates @set->used_pmcs,
+ *	precise_pmds and arch_enable, so that @restore has nothing to decide.
+ * @cpu_up: this CPU has come online or woken, with its registers lost.
+ * @enter: @mon, which may read in user mode, is now live here, and restored.
+ * @leave: it no longer is.
+ * @restore: make the stopped hardware hold @mon's set. Cannot fail.
+ * @start: start counting.
+ * @save: stop counting, acknowledge overflows, and pass each counter in use to
+ *	pfm_fold_counter().
+ * @read: the present value of a counter, as pfm_fold_counter() takes it.
+ * @user_ip: where @task left user mode, or 0. @regs are those of an interrupt
+ *	in kernel mode, or NULL.
+ *
+ * From @prepare on they run with interrupts off, perhaps under a runqueue lock;
+ * from @restore on also in the overflow interrupt, which may be an NMI.
+ */
+struct pfm_arch {
+	int (*claim)(const struct pfm_monitor *mon);
+	void (*release)(const struct pfm_monitor *mon);
+	int (*check_pmc)(const struct pfm_monitor *mon, unsigned int num,
+			 u64 *value);
+	bool (*may_read_in_user_mode)(void);
+	void (*prepare)(struct pfm_set *set);
+	void (*cpu_up)(void);
+	void (*enter)(struct pfm_monitor *mon);
+	void (*leave)(struct pfm_monitor *mon);
+	void (*restore)(struct pfm_monitor *mon);
+	void (*start)(struct pfm_monitor *mon);
+	void (*save)(struct pfm_monitor *mon);
+	s64 (*read)(unsigned int num);
+	unsigned long (*user_ip)(struct task_struct *task, struct pt_regs *regs);
+};
+
+/**
+ * struct pfm_pmu - the description of a PMU
+ * @name: the model, as sysfs shows it.
+ * @owner: the module.
+ * @generic: a description that is not generic is preferred.
+ * @pmc_mask: the PMCs that exist.
+ * @pmd_mask: the PMDs that exist.
+ * @counter_mask: those of them that are counters.
+ * @low_bits: the bits of a counter that hardware holds.
+ * @pmcs: by register number.
+ * @pmds: by register number.
+ * @arch: the operations.
+ * @node: private to the core.
+ * @set_cache: private to the core.
+ */
+struct pfm_pmu {
+	const char			*name;
+	struct module			*owner;
+	bool				generic;
+	u64				pmc_mask;
+	u64				pmd_mask;
+	u64				counter_mask;
+	u64				low_bits;
+	const struct pfm_pmc_desc	*pmcs;
+	const struct pfm_pmd_desc	*pmds;
+	const struct pfm_arch		*arch;
+
+	struct list_head		node;
+	struct kmem_cache		*set_cache;
+};
+
+/* The description in use, or NULL. Stable while any context exists. */
+extern struct pfm_pmu *pfm_pmu;
+
+int pfm_register_pmu(struct pfm_pmu *pmu);
+void pfm_unregister_pmu(struct pfm_pmu *pmu);
+bool pfm_handle_interrupt(struct pt_regs *regs);
+
+/*
+ * A 64-bit counter is a base, which is a multiple of the hardware's range, plus
+ * a negative offset that hardware counts up. The interrupt comes at offset 0,
+ * and is an overflow if the base is 0 too. The base changes only then, not when
+ * the thread is switched or migrated, which is what makes user-mode reads cheap.
+ */
+static inline u64 pfm_counter_base(u64 value, u64 low_bits)
+{
+	return (value | low_bits) + 1;
+}
+
+static inline s64 pfm_counter_offset(u64 value, u64 low_bits)
+{
+	return value | ~low_bits;
+}
+
+/* Bring a counter up to date with the @offset that stopped hardware shows. */
+static inline void pfm_fold_counter(struct pfm_set *set, unsigned int num,
+				    s64 offset, u64 low_bits)
+{
+	u64 base = pfm_counter_base(set->pmds[num].value, low_bits);
+
+	set->pmds[num].value = base + offset;
+	if (unlikely(offset >= 0)) {
+		set->wrapped = true;
+		if (!base && !(set->quiet_pmds & BIT_ULL(num)))
+			set->pending |= BIT_ULL(num);
+	}
+}
+
+/* Change a counter's value without counting the difference as events. */
+static inline void pfm_move_counter(struct pfm_pmd *pmd, u64 value)
+{
+	pmd->bias += value - pmd->value;
+	pmd->value = value;
+}
+
+#endif /* _LINUX_PERFMON_PMU_H */

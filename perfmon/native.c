@@ -1,0 +1,334 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The native commands: those of perfmon 2.8, and a few new ones.
+ */
+#include <linux/file.h>
+#include <linux/sched.h>
+#include <linux/uaccess.h>
+
+#include "records.h"
+#include "syscall.h"
+
+static_assert(sizeof(struct pfarg_ctx) == 64);
+static_assert(sizeof(struct pfarg_create) == 104);
+static_assert(sizeof(struct pfarg_pmc) == 48);
+static_assert(sizeof(struct pfarg_pmd) == 176);
+static_assert(sizeof(struct pfarg_start) == 32);
+static_assert(sizeof(struct pfarg_load) == 32);
+static_assert(sizeof(struct pfarg_setdesc) == 64);
+static_assert(sizeof(struct pfarg_setinfo) == 200);
+static_assert(sizeof(struct pfarg_status) == 128);
+static_assert(sizeof(struct pfarg_ovfl_msg) == 64);
+
+static void pfm_encode_message(const struct pfm_context *ctx,
+			       const struct pfm_message *msg, void *buf)
+{
+	struct pfarg_ovfl_msg *out = buf;
+
+	out->msg_type = msg->type;
+	out->msg_ovfl_pid = msg->pid;
+	out->msg_active_set = msg->set;
+	out->msg_ovfl_cpu = msg->cpu;
+	out->msg_ovfl_tid = msg->tid;
+	out->msg_ovfl_ip = msg->ip;
+	out->msg_ovfl_pmds[0] = msg->pmds;
+}
+
+static const struct pfm_abi pfm_native_abi = {
+	.message_size	= sizeof(struct pfarg_ovfl_msg),
+	.interrupted	= -ERESTARTSYS,
+	.encode		= pfm_encode_message,
+};
+
+static const struct pfm_format *pfm_named_format(const struct pfarg_create *req)
+{
+	const struct pfm_format *format;
+
+	if (!req->smpl_name[0])
+		return NULL;
+	if (!memchr(req->smpl_name, '\0', sizeof(req->smpl_name)))
+		return ERR_PTR(pfm_refuse(-EINVAL, "the format's name is not terminated"));
+
+	format = pfm_get_format(req->smpl_name);
+	if (IS_ERR(format) || req->smpl_size == format->arg_size)
+		return format;
+
+	pfm_refuse(-EINVAL, "format %s takes an argument of %u bytes, not %u",
+		   format->name, format->arg_size, req->smpl_size);
+	pfm_put_format(format);
+	return ERR_PTR(-EINVAL);
+}
+
+static int pfm_cmd_create(struct pfm_context *unused, void __user *arg,
+			  unsigned int count)
+{
+	const struct pfm_format *format;
+	struct pfarg_create req;
+	struct file *file;
+	int fd;
+
+	if (copy_from_user(&req, arg, sizeof(req)))
+		return pfm_bad_address();
+
+	format = pfm_named_format(&req);
+	if (IS_ERR(format))
+		return PTR_ERR(format);
+
+	file = pfm_create_file(&pfm_native_abi, req.ctx.ctx_flags, format,
+			       arg + sizeof(req), &fd);
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+
+	fd_install(fd, file);
+	return fd;
+}
+
+static int pfm_cmd_write_pmcs(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	struct pfarg_pmc *reqs = arg;
+	int err = pfm_check_writable(ctx, true);
+	unsigned int good;
+
+	if (err)
+		return err;
+
+	for (good = 0; good < count; good++) {
+		err = pfm_check_pmc(ctx, &reqs[good]);
+		if (err)
+			break;
+	}
+	pfm_write_pmcs(ctx, reqs, good);
+	return err ? pfm_blame_element(err, good) : 0;
+}
+
+static int pfm_cmd_write_pmds(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	const unsigned int parts = PFM_PMD_VALUES | PFM_PMD_SAMPLING;
+	struct pfarg_pmd *reqs = arg;
+	int err = pfm_check_writable(ctx, false);
+	unsigned int good;
+
+	if (err)
+		return err;
+
+	for (good = 0; good < count; good++) {
+		err = pfm_check_pmd(ctx, &reqs[good], parts);
+		if (err)
+			break;
+	}
+	pfm_write_pmds(ctx, reqs, good, parts);
+	return err ? pfm_blame_element(err, good) : 0;
+}
+
+/* Moves 28 of an element's 176 bytes. Returns how many were read, or -EFAULT. */
+static __always_inline int pfm_read_batch(struct pfm_context *ctx,
+					  struct pfarg_pmd __user *reqs,
+					  unsigned int count)
+{
+	struct pfm_reading readings[PFM_READ_BATCH];
+	unsigned int i, good;
+
+	if (!user_read_access_begin(reqs, count * sizeof(*reqs)))
+		return -EFAULT;
+	for (i = 0; i < count; i++) {
+		unsafe_get_user(readings[i].num, &reqs[i].reg_num, read_fault);
+		unsafe_get_user(readings[i].set_id, &reqs[i].reg_set, read_fault);
+	}
+	user_read_access_end();
+
+	mutex_lock(&ctx->mutex);
+	good = pfm_read_pmds(ctx, readings, count);
+	mutex_unlock(&ctx->mutex);
+
+	if (!user_write_access_begin(reqs, count * sizeof(*reqs)))
+		return -EFAULT;
+	for (i = 0; i < good; i++) {
+		unsafe_put_user(readings[i].value, &reqs[i].reg_value, write_fault);
+		unsafe_put_user(readings[i].last_reset, &reqs[i].reg_last_reset_val,
+				write_fault);
+		unsafe_put_user(readings[i].switch_left, &reqs[i].reg_ovfl_switch_cnt,
+				write_fault);
+	}
+	user_write_access_end();
+	return good;
+
+read_fault:
+	user_read_access_end();
+	return -EFAULT;
+write_fault:
+	user_write_access_end();
+	return -EFAULT;
+}
+
+static int pfm_cmd_read_pmds(struct pfm_context *ctx, void __user *arg,
+			     unsigned int count)
+{
+	struct pfarg_pmd __user *reqs = arg;
+
+	for (unsigned int done = 0; done < count; done += PFM_READ_BATCH) {
+		unsigned int batch = min(count - done, PFM_READ_BATCH);
+		int good = pfm_read_batch(ctx, reqs + done, batch);
+
+		if (unlikely(good != batch))
+			return good < 0 ? pfm_bad_address() :
+					  pfm_blame_element(-EINVAL, done + good);
+	}
+	return 0;
+}
+
+static int pfm_cmd_load(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	const struct pfarg_load *req = arg;
+
+	if (ctx->flags & PFM_FL_SYSTEM_WIDE)
+		return pfm_load_on_cpu(ctx, req->load_pid, req->load_set);
+	return pfm_load_on_thread(ctx, req->load_pid, req->load_set);
+}
+
+static int pfm_cmd_start(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	const struct pfarg_start *req = arg;
+
+	return pfm_start(ctx, req ? req->start_set : -1);
+}
+
+int pfm_cmd_stop(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	pfm_stop(ctx);
+	return 0;
+}
+
+static int pfm_cmd_restart(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	return pfm_restart(ctx, false);
+}
+
+int pfm_cmd_unload(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	pfm_unload(ctx);
+	return 0;
+}
+
+static int pfm_cmd_create_sets(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	const struct pfarg_setdesc *req = arg;
+
+	for (unsigned int i = 0; i < count; i++, req++) {
+		int err = pfm_create_set(ctx, req->set_id, req->set_flags, req->set_timeout);
+
+		if (err)
+			return pfm_blame_element(err, i);
+	}
+	return 0;
+}
+
+static int pfm_cmd_delete_sets(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	const struct pfarg_setdesc *reqs = arg;
+
+	for (unsigned int i = 0; i < count; i++) {
+		int err = pfm_delete_set(ctx, reqs[i].set_id);
+
+		if (err)
+			return pfm_blame_element(err, i);
+	}
+	return 0;
+}
+
+static int pfm_cmd_get_set_info(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	struct pfarg_setinfo *reqs = arg;
+
+	for (unsigned int i = 0; i < count; i++) {
+		int err = pfm_get_set_info(ctx, &reqs[i]);
+
+		if (err)
+			return pfm_blame_element(err, i);
+		cond_resched();
+	}
+	return 0;
+}
+
+static int pfm_cmd_get_reason(struct pfm_context *unused, void __user *arg,
+			      unsigned int size)
+{
+	unsigned int length = strnlen(current->pfm_reason, PFM_MAX_REASON - 1);
+	unsigned int fits = min(length, size - 1);
+	char __user *text = arg;
+
+	if (size && (copy_to_user(text, current->pfm_reason, fits) ||
+		     put_user('\0', text + fits)))
+		return pfm_bad_address();
+	return length;
+}
+
+static int pfm_cmd_get_status(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	pfm_get_status(ctx, arg);
+	return 0;
+}
+
+static int pfm_cmd_report(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	return pfm_report(ctx);
+}
+
+#define ROW(cmd)	(PFM_CMD_##cmd - PFM_CMD_CREATE_CONTEXT)
+
+const struct pfm_command pfm_native_commands[] = {
+	[ROW(CREATE_CONTEXT)] = {
+		"pfm_context_create", { .run_user = pfm_cmd_create },
+		sizeof(struct pfarg_create), PFM_ONE | PFM_NEEDS_PMU,
+	},
+	[ROW(WRITE_PMCS)] = {
+		"pfm_write_pmcs", { pfm_cmd_write_pmcs },
+		sizeof(struct pfarg_pmc), PFM_ANY | PFM_IN | PFM_LOCKED_CTX,
+	},
+	[ROW(WRITE_PMDS)] = {
+		"pfm_write_pmds", { pfm_cmd_write_pmds },
+		sizeof(struct pfarg_pmd), PFM_ANY | PFM_IN | PFM_LOCKED_CTX,
+	},
+	[ROW(READ_PMDS)] = {
+		"pfm_read_pmds", { .run_user = pfm_cmd_read_pmds },
+		sizeof(struct pfarg_pmd), PFM_ANY | PFM_NEEDS_CTX,
+	},
+	[ROW(LOAD_CONTEXT)] = {
+		"pfm_context_load", { pfm_cmd_load },
+		sizeof(struct pfarg_load), PFM_ONE | PFM_IN | PFM_NEEDS_CTX,
+	},
+	[ROW(START)] = {
+		"pfm_start", { pfm_cmd_start }, sizeof(struct pfarg_start),
+		PFM_OPTIONAL | PFM_IN | PFM_LOCKED_CTX | PFM_IF_LOADED,
+	},
+	[ROW(STOP)] = {
+		"pfm_stop", { pfm_cmd_stop }, 0, PFM_LOCKED_CTX | PFM_IF_LOADED,
+	},
+	[ROW(RESTART)] = {
+		"pfm_restart", { pfm_cmd_restart }, 0, PFM_LOCKED_CTX,
+	},
+	[ROW(CREATE_EVTSETS)] = {
+		"pfm_create_evtsets", { pfm_cmd_create_sets }, sizeof(struct pfarg_setdesc),
+		PFM_ANY | PFM_IN | PFM_LOCKED_CTX | PFM_IF_UNLOADED,
+	},
+	[ROW(GETINFO_EVTSETS)] = {
+		"pfm_getinfo_evtsets", { pfm_cmd_get_set_info }, sizeof(struct pfarg_setinfo),
+		PFM_ANY | PFM_IN | PFM_OUT | PFM_LOCKED_CTX,
+	},
+	[ROW(DELETE_EVTSETS)] = {
+		"pfm_delete_evtsets", { pfm_cmd_delete_sets }, sizeof(struct pfarg_setdesc),
+		PFM_ANY | PFM_IN | PFM_LOCKED_CTX | PFM_IF_UNLOADED,
+	},
+	[ROW(UNLOAD_CONTEXT)] = {
+		"pfm_context_unload", { pfm_cmd_unload }, 0, PFM_LOCKED_CTX,
+	},
+	[ROW(GET_REASON)] = {
+		"pfm_get_reason", { .run_user = pfm_cmd_get_reason }, 1, PFM_ANY,
+	},
+	[ROW(GET_STATUS)] = {
+		"pfm_get_status", { pfm_cmd_get_status },
+		sizeof(struct pfarg_status), PFM_ONE | PFM_OUT | PFM_LOCKED_CTX,
+	},
+	[ROW(REPORT)] = {
+		"pfm_report", { pfm_cmd_report }, 0, PFM_LOCKED_CTX,
+	},
+};

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What an overflow leads to: a sample, a reset, masking, a notification.
+ *
+ * Up to pfm_deliver() this runs in an NMI or under a runqueue lock, with the
+ * counters stopped. It takes no lock and allocates nothing.
+ */
+#include <linux/pid.h>
+#include <linux/ptrace.h>
+#include <linux/sched/clock.h>
+
+#include "context.h"
+#include "debug.h"
+#include "monitor.h"
+
+#define PFM_THROTTLE_WINDOW	(100 * NSEC_PER_MSEC)
+#define PFM_THROTTLE_MIN	(10 * NSEC_PER_MSEC)
+#define PFM_MAX_HASTY		256	/* samples in a window */
+#define PFM_MAX_ROUNDS		1024	/* periods in one overshoot */
+
+static void pfm_mask(struct pfm_monitor *mon, u8 why)
+{
+	if (mon->live && mon->started)
+		pfm_account(mon);
+	WRITE_ONCE(mon->masked, mon->masked | why);
+}
+
+static void pfm_throttle(struct pfm_monitor *mon, u64 now)
+{
+	pfm_mask(mon, PFM_MASK_THROTTLED);
+	mon->throttled_until = max(mon->hasty_since + PFM_THROTTLE_WINDOW,
+				   now + PFM_THROTTLE_MIN);
+	mon->gaps.throttles++;
+}
+
+/*
+ * The overshoot is what entering the interrupt adds to the counter, and leaving
+ * it adds about as much. If a period is not well above their sum, the CPU does
+ * little else. Measured in events, this holds however slow the machine is.
+ *
+ * A thread that counts only its own user mode harms nobody: it takes interrupts
+ * and can be preempted or killed between any two samples.
+ */
+static void pfm_check_pace(struct pfm_monitor *mon,
+			   const struct pfm_sample *sample)
+{
+	const struct pfm_pmd *pmd = &sample->set->pmds[sample->pmd];
+
+	if (mon->task && !sample->kernel)
+		return;
+	if (-pmd->last_reset > 4 * pmd->value + 16)
+		return;
+
+	if (sample->time - mon->hasty_since > PFM_THROTTLE_WINDOW) {
+		mon->hasty_since = sample->time;
+		mon->hasty = 0;
+	}
+	if (++mon->hasty >= PFM_MAX_HASTY && !mon->masked)
+		pfm_throttle(mon, sample->time);
+}
+
+static u64 pfm_sample_ip(const struct pfm_sample *sample)
+{
+	struct pt_regs *regs = sample->regs;
+
+	if (likely(regs && (user_mode(regs) || sample->kernel)))
+		return instruction_pointer(regs);
+	if (sample->kernel)
+		return _RET_IP_;
+	return pfm_pmu->arch->user_ip(sample->task, regs);
+}
+
+static void pfm_begin_sample(const struct pfm_monitor *mon,
+			     struct pfm_sample *sample, struct pt_regs *regs)
+{
+	sample->set = mon->set;
+	sample->regs = regs;
+	sample->time = local_clock();
+
+	if (mon->task) {
+		sample->task = mon->task;
+		sample->pid = mon->pid;
+		sample->tid = mon->tid;
+	} else {
+		sample->task = current;
+		sample->pid = task_tgid_nr_ns(current, mon->ctx->pid_ns);
+		sample->tid = task_pid_nr_ns(current, mon->ctx->pid_ns);
+	}
+}
+
+static void pfm_defer(struct pfm_monitor *mon, int todo)
+{
+	if (!test_and_set_bit(todo, &mon->todo))
+		irq_work_queue(&mon->irq_work);
+}
+
+static void pfm_notify(struct pfm_monitor *mon, const struct pfm_sample *sample,
+		       u64 pmds)
+{
+	if (mon->ctx->flags & PFM_FL_RECORDS) {
+		pfm_defer(mon, PFM_TODO_FLUSH);
+		return;
+	}
+
+	if (mon->ctx->abi->notifying_only)
+		pmds &= mon->set->notify_pmds;
+
+	/* One slot is enough: the next overflow has to wait for a restart. */
+	mon->message = (struct pfm_message){
+		.type	= PFM_MSG_OVFL,
+		.pmds	= pmds,
+		.ip	= sample->ip,
+		.pid	= sample->pid,
+		.tid	= sample->tid,
+		.set	= mon->set->id,
+		.cpu	= smp_processor_id(),
+	};
+	pfm_defer(mon, PFM_TODO_NOTIFY);
+}
+
+/* Return true if the buffer is now full. */
+static bool pfm_store_sample(struct pfm_monitor *mon,
+			     const struct pfm_sample *sample)
+{
+	struct pfm_buffer *buf = &mon->buffer;
+
+	if (buf->format->record) {
+		u64 start = pfm_stat_clock();
+
+		buf->format->record(buf, sample);
+		pfm_stat_inc(fmt_handler_calls);
+		pfm_stat_time(fmt_handler_ns, start);
+	}
+
+	if (unlikely(pfm_buffer_full(buf))) {
+		buf->overflows++;
+		buf->format->publish(buf);
+		return true;
+	}
+
+	/* Flush early, so that a task in the kernel has room until it returns. */
+	if (mon->ctx->flags & PFM_FL_RECORDS && mon->set->notify_pmds &&
+	    buf->used > buf->size / 2)
+		pfm_defer(mon, PFM_TODO_FLUSH);
+	return false;
+}
+
+/* Handle one overflow of each pending counter. */
+static void pfm_overflow_round(struct pfm_monitor *mon, struct pfm_sample *sample)
+{
+	struct pfm_set *set = mon->set;
+	u64 overflowed = set->pending, handled = 0;
+	unsigned int num;
+	u8 mask = 0;
+
+	pfm_for_each_reg(num, overflowed) {
+		struct pfm_pmd *pmd = &set->pmds[num];
+
+		handled |= BIT_ULL(num);
+		sample->pmd = num;
+		sample->kernel = set->kernel_pmds & BIT_ULL(num);
+		sample->ip = pfm_sample_ip(sample);
+		pfm_check_pace(mon, sample);
+
+		if (set->flags & PFM_SETFL_OVFL_SWITCH && pmd->switch_left &&
+		    !--pmd->switch_left)
+			set->switch_due = true;
+
+		/* The counters after this one get their sample at restart. */
+		if (mon->buffer.format && pfm_store_sample(mon, sample)) {
+			mask = PFM_MASK_FULL;
+			break;
+		}
+	}
+
+	set->pending &= ~handled;
+	set->ovfl_pmds = overflowed;
+	if (overflowed & set->notify_pmds && (mask || !mon->buffer.format))
+		mask |= PFM_MASK_NOTIFIED;
+
+	if (likely(!mask)) {
+		pfm_reset_pmds(set, handled, false);
+		return;
+	}
+
+	set->unreset |= handled;
+	pfm_mask(mon, mask);
+	if (mask & PFM_MASK_NOTIFIED)
+		pfm_notify(mon, sample, overflowed);
+}
+
+/**
+ * pfm_overflow - act on the counters that have wrapped
+ * @mon: paused, or interrupted and saved.
+ * @regs: those of the interrupt, or NULL.
+ */
+void pfm_overflow(struct pfm_monitor *mon, struct pt_regs *regs)
+{
+	struct pfm_set *set = mon->set;
+	unsigned int rounds = 0;
+	struct pfm_sample sample;
+
+	set->wrapped = false;
+	if (set->pending)
+		pfm_begin_sample(mon, &sample, regs);
+
+	/* An overshoot of a whole period leaves the counter pending again. */
+	while (set->pending && !mon->masked) {
+		if (unlikely(rounds++ == PFM_MAX_ROUNDS))
+			pfm_throttle(mon, sample.time);
+		else
+			pfm_overflow_round(mon, &sample);
+	}
+
+	if (mon->view)
+		pfm_update_view(mon);
+}
+
+/* Empty the buffer, and let a paused or detached monitor count again. */
+void pfm_unmask(struct pfm_monitor *mon)
+{
+	struct pfm_buffer *buf = &mon->buffer;
+
+	if (buf->format) {
+		buf->used = buf->start;
+		buf->count = 0;
+		buf->format->publish(buf);
+	}
+
+	WRITE_ONCE(mon->masked, mon->masked & ~PFM_MASK_RESTART);
+	if (mon->set->unreset)
+		pfm_reset_pmds(mon->set, mon->set->unreset, true);
+	if (mon->view)
+		pfm_update_view(mon);
+	pfm_stat_inc(pfm_restart_count);
+}
+
+/* pfm_detach() waits for this, so the context and the thread are still there. */
+void pfm_deliver(struct irq_work *work)
+{
+	struct pfm_monitor *mon = container_of(work, struct pfm_monitor, irq_work);
+	struct pfm_context *ctx = mon->ctx;
+
+	if (ctx->flags & (PFM_FL_NOTIFY_BLOCK | PFM_FL_RECORDS))
+		pfm_queue_task_work(mon->task);
+
+	if (test_and_clear_bit(PFM_TODO_NOTIFY, &mon->todo)) {
+		pfm_stat_inc(ovfl_notify_count);
+		pfm_debug_ovfl("overflow tid=%u set=%u ovfl_pmds=%#llx",
+			       mon->message.tid, mon->message.set,
+			       mon->message.pmds);
+		if (!(ctx->flags & PFM_FL_OVFL_NO_MSG))
+			pfm_queue_message(&ctx->queue, &mon->message);
+		pfm_signal_reader(&ctx->queue);
+	}
+}

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Who may measure what: perf's policy, narrowed by the groups in sysfs.
+ */
+#include <linux/capability.h>
+#include <linux/cred.h>
+#include <linux/perf_event.h>
+#include <linux/ptrace.h>
+#include <linux/security.h>
+
+#include "context.h"
+
+/* Invalid while anyone may create that kind of context */
+kgid_t pfm_task_group = INVALID_GID;
+kgid_t pfm_sys_group = INVALID_GID;
+
+static int pfm_paranoia(void)
+{
+#ifdef CONFIG_PERF_EVENTS
+	return READ_ONCE(sysctl_perf_event_paranoid);
+#else
+	return 2;
+#endif
+}
+
+static int pfm_permit_level(int highest, int lsm_type, const char *what)
+{
+	int paranoia = pfm_paranoia();
+	int err;
+
+	if (paranoia > highest && !perfmon_capable())
+		return pfm_refuse(-EACCES, "%s needs CAP_PERFMON or kernel.perf_event_paranoid <= %d (it is %d)",
+				  what, highest, paranoia);
+
+	err = security_perf_event_open(lsm_type);
+	if (err)
+		return pfm_refuse(err, "%s is denied by a security module", what);
+
+	if (lsm_type != PERF_SECURITY_OPEN && security_locked_down(LOCKDOWN_PERF))
+		return pfm_refuse(-EPERM, "%s is denied by kernel lockdown", what);
+	return 0;
+}
+
+static int pfm_permit_current(unsigned int needs, struct task_struct *task)
+{
+	int err = 0;
+
+	if (needs & PFM_NEED_CPU)
+		err = pfm_permit_level(0, PERF_SECURITY_CPU, "monitoring a whole CPU");
+	if (!err && needs & PFM_NEED_KERNEL)
+		err = pfm_permit_level(1, PERF_SECURITY_KERNEL, "counting kernel mode");
+	if (err)
+		return err;
+
+	if (task && task != current &&
+	    !ptrace_may_access(task, PTRACE_MODE_READ_REALCREDS) && !perfmon_capable())
+		return pfm_refuse(-EPERM, "monitoring thread %d needs ptrace access to it or CAP_PERFMON",
+				  task_pid_vnr(task));
+	return 0;
+}
+
+/**
+ * pfm_permit - check that both the caller and a context's creator have a right
+ * @ctx: the context.
+ * @needs: PFM_NEED_* bits.
+ * @task: the thread to be monitored, or NULL.
+ *
+ * Asking both keeps a passed descriptor from carrying rights either way.
+ *
+ * Return: 0, or a refusal.
+ */
+int pfm_permit(const struct pfm_context *ctx, unsigned int needs,
+	       struct task_struct *task)
+{
+	const struct cred *caller;
+	int err = pfm_permit_current(needs, task);
+
+	if (err || ctx->cred == current_cred())
+		return err;
+
+	caller = override_creds(ctx->cred);
+	err = pfm_permit_current(needs, task);
+	revert_creds(caller);
+	return err;
+}
+
+int pfm_permit_create(u32 flags)
+{
+	bool system_wide = flags & PFM_FL_SYSTEM_WIDE;
+	kgid_t group = system_wide ? READ_ONCE(pfm_sys_group) : READ_ONCE(pfm_task_group);
+
+	if (gid_valid(group) && !in_group_p(group))
+		return pfm_refuse(-EPERM, "only group %u may create this kind of context (/sys/kernel/perfmon/%s_group)",
+				  from_kgid_munged(current_user_ns(), group),
+				  system_wide ? "sys" : "task");
+
+	return pfm_permit_level(2, PERF_SECURITY_OPEN, "monitoring") ?:
+	       pfm_permit_current(system_wide ? PFM_NEED_CPU : 0, NULL);
+}

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The registered PMU descriptions, and the choice of one.
+ */
+#include <linux/export.h>
+#include <linux/slab.h>
+
+#include "context.h"
+#include "monitor.h"
+#include "sysfs.h"
+
+/* Guards the three below. */
+static DEFINE_MUTEX(pfm_pmu_mutex);
+static LIST_HEAD(pfm_pmus);		/* the preferred one first */
+static unsigned int pfm_pmu_users;
+struct pfm_pmu *pfm_pmu __read_mostly;
+EXPORT_SYMBOL_GPL(pfm_pmu);
+
+/* Keep pfm_pmu as it is, and its module loaded. */
+bool pfm_try_get_pmu(void)
+{
+	guard(mutex)(&pfm_pmu_mutex);
+
+	if (!pfm_pmu || (!pfm_pmu_users && !try_module_get(pfm_pmu->owner)))
+		return false;
+	pfm_pmu_users++;
+	return true;
+}
+
+int pfm_get_pmu(void)
+{
+	if (pfm_try_get_pmu())
+		return 0;
+	return pfm_refuse(-ENOSYS, "no PMU description is loaded: this processor has no supported PMU");
+}
+
+static void pfm_choose_pmu(void)
+{
+	struct pfm_pmu *best = list_first_entry_or_null(&pfm_pmus, struct pfm_pmu, node);
+
+	if (best == pfm_pmu || pfm_pmu_users)
+		return;
+
+	pfm_sysfs_remove_pmu();
+	pfm_pmu = best;
+	if (!best)
+		return;
+
+	pfm_use_arch(best->arch);
+	if (pfm_sysfs_add_pmu(best))
+		pr_err("perfmon: cannot describe the PMU in sysfs\n");
+	pr_info("perfmon: %s PMU, %u PMCs, %u PMDs, %u counters\n", best->name,
+		(unsigned int)hweight64(best->pmc_mask),
+		(unsigned int)hweight64(best->pmd_mask),
+		(unsigned int)hweight64(best->counter_mask));
+}
+
+void pfm_put_pmu(void)
+{
+	guard(mutex)(&pfm_pmu_mutex);
+
+	if (--pfm_pmu_users)
+		return;
+	module_put(pfm_pmu->owner);
+	/* A better description may have come while this one was in use. */
+	pfm_choose_pmu();
+}
+
+/**
+ * pfm_register_pmu - offer a description of this machine's PMU
+ * @pmu: the description.
+ *
+ * Return: 0 or -ENOMEM.
+ */
+int pfm_register_pmu(struct pfm_pmu *pmu)
+{
+	size_t size = struct_size_t(struct pfm_set, pmds, fls64(pmu->pmd_mask)) +
+		      fls64(pmu->pmc_mask) * sizeof(u64);
+
+	pmu->set_cache = kmem_cache_create(pmu->generic ? "pfm_set_generic" : "pfm_set",
+					   size, 0, SLAB_ACCOUNT, NULL);
+	if (!pmu->set_cache)
+		return -ENOMEM;
+
+	guard(mutex)(&pfm_pmu_mutex);
+	list_add(&pmu->node, pmu->generic ? pfm_pmus.prev : &pfm_pmus);
+	pfm_choose_pmu();
+	return 0;
+}
+EXPORT_SYMBOL_GPL(pfm_register_pmu);
+
+/* For a module's exit function, which proves that @pmu is not in use. */
+void pfm_unregister_pmu(struct pfm_pmu *pmu)
+{
+	scoped_guard(mutex, &pfm_pmu_mutex) {
+		list_del(&pmu->node);
+		pfm_choose_pmu();
+	}
+	kmem_cache_destroy(pmu->set_cache);
+}
+EXPORT_SYMBOL_GPL(pfm_unregister_pmu);

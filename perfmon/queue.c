@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The queue of messages or records. No lock is held across a copy to the reader,
+ * and a copy that faults loses nothing.
+ */
+#include <linux/fs.h>
+#include <linux/poll.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "context.h"
+
+void pfm_init_queue(struct pfm_queue *queue)
+{
+	spin_lock_init(&queue->lock);
+	INIT_LIST_HEAD(&queue->records);
+	init_waitqueue_head(&queue->readers);
+}
+
+void pfm_clear_queue(struct pfm_queue *queue)
+{
+	struct pfm_record *record, *next;
+	LIST_HEAD(records);
+
+	if (!pfm_queue_ready(queue))
+		return;
+
+	scoped_guard(spinlock_irq, &queue->lock) {
+		WRITE_ONCE(queue->count, 0);
+		queue->generation++;
+		WRITE_ONCE(queue->record_bytes, 0);
+		list_splice_init(&queue->records, &records);
+	}
+	list_for_each_entry_safe(record, next, &records, node)
+		kvfree(record);
+}
+
+void pfm_wake_reader(struct pfm_queue *queue)
+{
+	wake_up_interruptible_poll(&queue->readers, EPOLLIN | EPOLLRDNORM);
+}
+
+void pfm_signal_reader(struct pfm_queue *queue)
+{
+	kill_fasync(&queue->fasync, SIGIO, POLL_IN);
+}
+
+static struct pfm_message *pfm_nth_message(struct pfm_queue *queue,
+					   unsigned int n)
+{
+	return &queue->messages[(queue->first + n) % ARRAY_SIZE(queue->messages)];
+}
+
+/* The end message comes once for each load, and last. */
+void pfm_queue_message(struct pfm_queue *queue, const struct pfm_message *msg)
+{
+	scoped_guard(spinlock_irqsave, &queue->lock) {
+		if (queue->count < PFM_MAX_MESSAGES || msg->type == PFM_MSG_END) {
+			*pfm_nth_message(queue, queue->count) = *msg;
+			WRITE_ONCE(queue->count, queue->count + 1);
+		} else {
+			pfm_nth_message(queue, queue->count - 1)->pmds |= msg->pmds;
+		}
+	}
+	pfm_wake_reader(queue);
+}
+
+/* Returns -EAGAIN if there is none, or if another reader was quicker. */
+ssize_t pfm_read_message(struct pfm_context *ctx, void __user *buf, size_t size)
+{
+	struct pfm_queue *queue = &ctx->queue;
+	struct pfarg_ovfl_msg out = {};		/* the larger of the two layouts */
+	unsigned int generation;
+
+	if (size < ctx->abi->message_size)
+		return pfm_refuse(-EINVAL, "a message needs %zu bytes",
+				  ctx->abi->message_size);
+
+	scoped_guard(spinlock_irq, &queue->lock) {
+		if (!queue->count)
+			return -EAGAIN;
+		ctx->abi->encode(ctx, pfm_nth_message(queue, 0), &out);
+		generation = queue->generation;
+	}
+
+	if (copy_to_user(buf, &out, min(ctx->abi->message_size, sizeof(out))))
+		return pfm_bad_address();
+
+	guard(spinlock_irq)(&queue->lock);
+	if (generation != queue->generation)
+		return -EAGAIN;
+	queue->generation++;
+	queue->first = (queue->first + 1) % ARRAY_SIZE(queue->messages);
+	WRITE_ONCE(queue->count, queue->count - 1);
+	return ctx->abi->message_size;
+}
+
+static void pfm_add_record(struct pfm_queue *queue, struct pfm_record *record,
+			   bool oldest)
+{
+	guard(spinlock_irq)(&queue->lock);
+
+	list_add(&record->node, oldest ? &queue->records : queue->records.prev);
+	WRITE_ONCE(queue->record_bytes, queue->record_bytes + record->head.size);
+}
+
+/* Takes over @record. Waking the reader is left to the caller. */
+void pfm_queue_record(struct pfm_queue *queue, struct pfm_record *record)
+{
+	pfm_add_record(queue, record, false);
+}
+
+static struct pfm_record *pfm_take_record(struct pfm_queue *queue, size_t room)
+{
+	struct pfm_record *record;
+
+	guard(spinlock_irq)(&queue->lock);
+
+	record = list_first_entry_or_null(&queue->records, typeof(*record), node);
+	if (!record)
+		return ERR_PTR(-EAGAIN);
+	if (record->head.size > room)
+		return ERR_PTR(-EINVAL);
+
+	list_del(&record->node);
+	WRITE_ONCE(queue->record_bytes, queue->record_bytes - record->head.size);
+	return record;
+}
+
+ssize_t pfm_read_records(struct pfm_context *ctx, void __user *buf, size_t size)
+{
+	struct pfm_queue *queue = &ctx->queue;
+	struct pfm_record *record;
+	size_t done = 0;
+
+	for (;;) {
+		record = pfm_take_record(queue, size - done);
+		if (IS_ERR(record))
+			break;
+
+		if (copy_to_user(buf + done, (void *)record + offsetof(typeof(*record), head),
+				 record->head.size)) {
+			pfm_add_record(queue, record, true);
+			record = ERR_PTR(pfm_bad_address());
+			break;
+		}
+		done += record->head.size;
+		kvfree(record);
+		cond_resched();
+	}
+
+	if (!pfm_queue_over_limit(queue))
+		wake_up_all(&ctx->task_wait);
+	if (done)
+		return done;
+	if (record == ERR_PTR(-EINVAL))
+		return pfm_refuse(-EINVAL, "the next record does not fit in %zu bytes", size);
+	return PTR_ERR(record);
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _PERFMON_QUEUE_H
+#define _PERFMON_QUEUE_H
+
+#include <linux/perfmon_pmu.h>
+#include <linux/sizes.h>
+#include <linux/spinlock.h>
+#include <linux/wait.h>
+
+#define PFM_MAX_MESSAGES	32
+#define PFM_MAX_RECORD_BYTES	SZ_1M
+
+/* A record on its way to the reader; its type's fields follow @head. */
+struct pfm_record {
+	struct list_head	node;
+	struct pfm_rec		head;
+};
+
+/**
+ * struct pfm_queue - what read() has to give: messages, or else records
+ * @lock: guards all but @readers and @fasync.
+ * @first: index of the oldest message.
+ * @count: number of messages.
+ * @generation: changes whenever the oldest message goes.
+ * @record_bytes: total size of @records.
+ * @records: oldest first.
+ * @readers: sleep here.
+ * @fasync: who gets SIGIO.
+ * @messages: a ring, with one more place for the end message.
+ */
+struct pfm_queue {
+	spinlock_t		lock;
+	u8			first;
+	u8			count;
+	unsigned int		generation;
+	size_t			record_bytes;
+	struct list_head	records;
+	wait_queue_head_t	readers;
+	struct fasync_struct	*fasync;
+	struct pfm_message	messages[PFM_MAX_MESSAGES + 1];
+};
+
+void pfm_init_queue(struct pfm_queue *queue);
+void pfm_clear_queue(struct pfm_queue *queue);
+void pfm_queue_message(struct pfm_queue *queue, const struct pfm_message *msg);
+void pfm_queue_record(struct pfm_queue *queue, struct pfm_record *record);
+void pfm_wake_reader(struct pfm_queue *queue);
+void pfm_signal_reader(struct pfm_queue *queue);
+ssize_t pfm_read_message(struct pfm_context *ctx, void __user *buf, size_t size);
+ssize_t pfm_read_records(struct pfm_context *ctx, void __user *buf, size_t size);
+
+static inline bool pfm_queue_ready(const struct pfm_queue *queue)
+{
+	return READ_ONCE(queue->count) || READ_ONCE(queue->record_bytes);
+}
+
+static inline bool pfm_queue_over_limit(const struct pfm_queue *queue)
+{
+	return READ_ONCE(queue->record_bytes) > PFM_MAX_RECORD_BYTES;
+}
+
+#endif /* _PERFMON_QUEUE_H */

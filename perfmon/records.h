@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The records of a PFM_FL_RECORDS context; for any other these do nothing. The
+ * caller holds the context's mutex.
+ */
+#ifndef _PERFMON_RECORDS_H
+#define _PERFMON_RECORDS_H
+
+#include <linux/perfmon_pmu.h>
+
+struct linux_binprm;
+
+void pfm_record_task(struct pfm_context *ctx, struct task_struct *task,
+		     u32 creator, u32 kind, bool followed);
+void pfm_record_samples(struct pfm_monitor *mon);
+void pfm_record_counts(struct pfm_monitor *mon);
+void pfm_record_exec(struct pfm_monitor *mon, u32 old_tid,
+		     struct linux_binprm *bprm);
+void pfm_record_map(struct pfm_monitor *mon, struct file *file, u64 start,
+		    u64 length, u64 offset);
+void pfm_record_special_maps(struct pfm_monitor *mon);
+void pfm_record_exit(struct pfm_monitor *mon, u32 why);
+void pfm_record_end(struct pfm_context *ctx);
+int pfm_report(struct pfm_context *ctx);
+
+#endif /* _PERFMON_RECORDS_H */

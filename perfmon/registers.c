@@ -1,0 +1,358 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Checking, writing and reading registers, under the context's mutex.
+ *
+ * A value is checked in the caller's context, where a refusal can leave its
+ * reason, and written later with the monitor pinned, where nothing can fail.
+ */
+#include <linux/nospec.h>
+#include <linux/random.h>
+
+#include "context.h"
+#include "debug.h"
+#include "monitor.h"
+
+struct pfm_vector {
+	const void	*reqs;
+	unsigned int	count;
+	unsigned int	parts;
+};
+
+static bool pfm_has_reg(u64 regs, u32 num)
+{
+	return num < PFM_NR_REGS && regs & BIT_ULL(num);
+}
+
+int pfm_check_pmc_exists(u32 num)
+{
+	if (!pfm_has_reg(pfm_pmu->pmc_mask, num))
+		return pfm_refuse(-EINVAL, "pmc%u: no such register", num);
+	barrier_nospec();
+	return 0;
+}
+
+int pfm_check_pmd_exists(u32 num)
+{
+	if (!pfm_has_reg(pfm_pmu->pmd_mask, num))
+		return pfm_refuse(-EINVAL, "pmd%u: no such register", num);
+	barrier_nospec();
+	return 0;
+}
+
+static u64 pfm_pmds_counting(unsigned int pmc, u64 value, bool user)
+{
+	unsigned int num;
+	u64 pmds = 0;
+
+	pfm_for_each_reg(num, pfm_pmu->pmcs[pmc].pmds) {
+		const struct pfm_pmd_desc *desc = &pfm_pmu->pmds[num];
+
+		if (value & (desc->kernel_bits | (user ? desc->user_bits : 0)))
+			pmds |= BIT_ULL(num);
+	}
+	return pmds;
+}
+
+/* The PMDs that @value in a PMC sets to work */
+u64 pfm_enabled_pmds(unsigned int pmc, u64 value)
+{
+	u64 pmds = pfm_pmu->pmcs[pmc].pmds;
+
+	return hweight64(pmds) == 1 ? pmds : pfm_pmds_counting(pmc, value, true);
+}
+
+/* What has to hold before any element of a write is looked at */
+int pfm_check_writable(struct pfm_context *ctx, bool pmcs)
+{
+	if (!ctx->loaded)
+		return 0;
+	if (pfm_is_pattern(ctx))
+		return pfm_refuse(-EBUSY, "a context that follows tasks cannot be written while it is loaded");
+
+	/* Changing the events of a session takes the right to have begun it. */
+	return pmcs ? pfm_permit(ctx, ctx->needs, ctx->monitor.task) : 0;
+}
+
+/* On success @req holds the value that the register will get. */
+int pfm_check_pmc(struct pfm_context *ctx, struct pfarg_pmc *req)
+{
+	const struct pfm_pmc_desc *desc;
+	unsigned int num = req->reg_num;
+	unsigned int needs = 0;
+	u64 dropped;
+	int err;
+
+	err = pfm_check_pmc_exists(num);
+	if (err)
+		return err;
+	if (!pfm_find_set(&ctx->monitor, req->reg_set))
+		return pfm_no_such_set(req->reg_set);
+
+	desc = &pfm_pmu->pmcs[num];
+	if (req->reg_flags & ~PFM_REGFL_NO_EMUL64)
+		return pfm_refuse(-EINVAL, "pmc%u: flags %#x are not PMC flags", num,
+				  req->reg_flags & ~PFM_REGFL_NO_EMUL64);
+	if (req->reg_flags && !desc->may_quiet)
+		return pfm_refuse(-EINVAL, "pmc%u: has no interrupt for PFM_REGFL_NO_EMUL64 to turn off",
+				  num);
+
+	dropped = req->reg_value & desc->rsvd & ~desc->dfl;
+	if (dropped && !READ_ONCE(pfm_expert_mode))
+		return pfm_refuse(-EINVAL, "pmc%u: bits %#llx are reserved", num, dropped);
+	req->reg_value = (req->reg_value & ~desc->rsvd) | (desc->dfl & desc->rsvd);
+
+	if (pfm_pmds_counting(num, req->reg_value, false))
+		needs |= PFM_NEED_KERNEL;
+	if (req->reg_value & desc->cpu_bits)
+		needs |= PFM_NEED_CPU;
+
+	err = pfm_pmu->arch->check_pmc(&ctx->monitor, num, &req->reg_value);
+	if (!err && needs)
+		err = pfm_permit(ctx, needs, NULL);
+	if (err)
+		return err;
+
+	ctx->needs |= needs;
+	pfm_debug("set%u pmc[%u]=0x%llx", req->reg_set, num, req->reg_value);
+	return 0;
+}
+
+static int pfm_check_bitmap(unsigned int num, const char *field, const u64 *pmds)
+{
+	for (int i = 0; i < PFM_PMD_BV; i++) {
+		u64 missing = pmds[i] & ~(i ? 0 : pfm_pmu->pmd_mask);
+
+		if (missing)
+			return pfm_refuse(-EINVAL, "pmd%u: %s names pmd%u, which does not exist",
+					  num, field, i * 64 + (unsigned int)__ffs64(missing));
+	}
+	return 0;
+}
+
+static int pfm_check_sampling(struct pfm_context *ctx, const struct pfarg_pmd *req)
+{
+	u32 unknown = req->reg_flags & ~(PFM_REGFL_OVFL_NOTIFY | PFM_REGFL_RANDOM);
+	unsigned int num = req->reg_num;
+
+	if (unknown)
+		return pfm_refuse(-EINVAL, "pmd%u: flags %#x are not PMD flags", num, unknown);
+	if (req->reg_flags && !pfm_has_reg(pfm_pmu->counter_mask, num))
+		return pfm_refuse(-EINVAL, "pmd%u: not a counter, so it cannot overflow", num);
+	if (req->reg_flags & PFM_REGFL_OVFL_NOTIFY && pfm_is_pattern(ctx) &&
+	    !ctx->monitor.buffer.format)
+		return pfm_refuse(-EINVAL, "pmd%u: a followed task cannot notify without a buffer",
+				  num);
+
+	return pfm_check_bitmap(num, "reg_smpl_pmds", req->reg_smpl_pmds) ?:
+	       pfm_check_bitmap(num, "reg_reset_pmds", req->reg_reset_pmds);
+}
+
+int pfm_check_pmd(struct pfm_context *ctx, const struct pfarg_pmd *req,
+		  unsigned int parts)
+{
+	const struct pfm_format *format = ctx->monitor.buffer.format;
+	int err = pfm_check_pmd_exists(req->reg_num);
+
+	if (err)
+		return err;
+	if (!pfm_find_set(&ctx->monitor, req->reg_set))
+		return pfm_no_such_set(req->reg_set);
+
+	if (parts & PFM_PMD_SAMPLING)
+		err = pfm_check_sampling(ctx, req);
+	if (!err && parts & PFM_PMD_VALUES && format && format->check_pmd)
+		err = format->check_pmd(req);
+	if (!err && parts & PFM_PMD_VALUES)
+		pfm_debug("set%u pmd[%u]=0x%llx", req->reg_set, req->reg_num, req->reg_value);
+	return err;
+}
+
+static void pfm_assign(u64 *regs, u64 which, u64 value)
+{
+	*regs = (*regs & ~which) | (value & which);
+}
+
+static void pfm_apply_pmcs(struct pfm_monitor *mon, void *arg)
+{
+	const struct pfm_vector *vector = arg;
+	const struct pfarg_pmc *req = vector->reqs;
+
+	for (unsigned int i = 0; i < vector->count; i++, req++) {
+		struct pfm_set *set = pfm_find_set(mon, req->reg_set);
+		u64 pmds = pfm_pmu->pmcs[req->reg_num].pmds;
+
+		set->pmcs[req->reg_num] = req->reg_value;
+		pfm_assign(&set->kernel_pmds, pmds,
+			   pfm_pmds_counting(req->reg_num, req->reg_value, false));
+		pfm_assign(&set->quiet_pmds, pmds, req->reg_flags ? pmds : 0);
+		pfm_pmu->arch->prepare(set);
+	}
+}
+
+void pfm_write_pmcs(struct pfm_context *ctx, const struct pfarg_pmc *reqs,
+		    unsigned int count)
+{
+	struct pfm_vector vector = { reqs, count };
+
+	ctx->checked = false;
+	pfm_edit(&ctx->monitor, pfm_apply_pmcs, &vector);
+}
+
+static void pfm_apply_values(struct pfm_set *set, const struct pfarg_pmd *req)
+{
+	struct pfm_pmd *pmd = &set->pmds[req->reg_num];
+
+	pmd->value = req->reg_value;
+	pmd->bias = req->reg_value;
+	pmd->last_reset = req->reg_value;
+	pmd->long_reset = req->reg_long_reset;
+	pmd->short_reset = req->reg_short_reset;
+	pmd->switch_count = req->reg_ovfl_switch_cnt;
+	pmd->switch_left = req->reg_ovfl_switch_cnt;
+	pmd->random_mask = req->reg_random_mask;
+	pmd->seed = req->reg_random_seed;
+
+	set->pending &= ~BIT_ULL(req->reg_num);
+	set->unreset &= ~BIT_ULL(req->reg_num);
+}
+
+static void pfm_apply_sampling(struct pfm_set *set, const struct pfarg_pmd *req)
+{
+	struct pfm_pmd *pmd = &set->pmds[req->reg_num];
+
+	pmd->reset_pmds = req->reg_reset_pmds[0];
+	pmd->smpl_pmds = req->reg_smpl_pmds[0];
+	pmd->eventid = req->reg_smpl_eventid;
+	pmd->random = req->reg_flags & PFM_REGFL_RANDOM;
+
+	set->used_pmds |= pmd->reset_pmds | pmd->smpl_pmds;
+	pfm_assign(&set->notify_pmds, BIT_ULL(req->reg_num),
+		   req->reg_flags & PFM_REGFL_OVFL_NOTIFY ? U64_MAX : 0);
+}
+
+static void pfm_apply_pmds(struct pfm_monitor *mon, void *arg)
+{
+	const struct pfm_vector *vector = arg;
+	const struct pfarg_pmd *req = vector->reqs;
+
+	for (unsigned int i = 0; i < vector->count; i++, req++) {
+		struct pfm_set *set = pfm_find_set(mon, req->reg_set);
+
+		set->used_pmds |= BIT_ULL(req->reg_num);
+		if (vector->parts & PFM_PMD_VALUES)
+			pfm_apply_values(set, req);
+		if (vector->parts & PFM_PMD_SAMPLING)
+			pfm_apply_sampling(set, req);
+		pfm_pmu->arch->prepare(set);
+	}
+
+	if (mon->view)
+		pfm_update_view(mon);
+}
+
+void pfm_write_pmds(struct pfm_context *ctx, struct pfarg_pmd *reqs,
+		    unsigned int count, unsigned int parts)
+{
+	struct pfm_vector vector = { reqs, count, parts };
+
+	for (unsigned int i = 0; i < count; i++) {
+		if (reqs[i].reg_random_mask && !reqs[i].reg_random_seed)
+			reqs[i].reg_random_seed = get_random_u32();
+	}
+
+	ctx->checked = false;
+	pfm_edit(&ctx->monitor, pfm_apply_pmds, &vector);
+}
+
+/* Read without stopping the counters. @mon is pinned. */
+static __always_inline u64 pfm_read_pmd(struct pfm_monitor *mon,
+					struct pfm_set *set, unsigned int num)
+{
+	u64 value;
+	s64 offset;
+
+	/* An NMI that moves the counter's base or switches sets means a retry. */
+	do {
+		u64 runs = READ_ONCE(set->runs);
+
+		value = READ_ONCE(set->pmds[num].value);
+		if (!mon->live || READ_ONCE(mon->set) != set)
+			return READ_ONCE(set->pmds[num].value);
+
+		offset = static_call(pfm_arch_read)(num);
+		if (READ_ONCE(mon->set) == set && READ_ONCE(set->runs) == runs &&
+		    READ_ONCE(set->pmds[num].value) == value)
+			break;
+	} while (true);
+
+	return pfm_counter_base(value, pfm_pmu->low_bits) + offset;
+}
+
+static __always_inline void pfm_take_readings(struct pfm_monitor *mon, void *arg)
+{
+	const struct pfm_vector *vector = arg;
+	struct pfm_reading *reading = (void *)vector->reqs;
+
+	for (unsigned int i = 0; i < vector->count; i++, reading++) {
+		struct pfm_pmd *pmd = &reading->set->pmds[reading->num];
+
+		reading->value = pfm_read_pmd(mon, reading->set, reading->num);
+		reading->last_reset = pmd->last_reset;
+		reading->switch_left = pmd->switch_left;
+	}
+}
+
+static void pfm_add_follower_events(struct pfm_monitor *mon, void *arg)
+{
+	const struct pfm_vector *vector = arg;
+	struct pfm_reading *reading = (void *)vector->reqs;
+
+	for (unsigned int i = 0; i < vector->count; i++, reading++) {
+		struct pfm_pmd *pmd = &pfm_find_set(mon, reading->set_id)->pmds[reading->num];
+
+		reading->value += pmd->value - pmd->bias;
+	}
+}
+
+static noinline __cold void pfm_refuse_reading(const struct pfm_reading *reading)
+{
+	if (pfm_check_pmd_exists(reading->num))
+		return;
+	if (!reading->set)
+		pfm_no_such_set(reading->set_id);
+	else
+		pfm_refuse(-EINVAL, "pmd%u: not in use in set %u; write it first",
+			   reading->num, reading->set_id);
+}
+
+/**
+ * pfm_read_pmds - read PMDs, all in one visit to the monitor
+ * @ctx: the context.
+ * @readings: name a PMD and a set each, and get the rest filled in.
+ * @count: their number.
+ *
+ * Return: how many were read. If not all, the next one is refused with -EINVAL.
+ */
+unsigned int pfm_read_pmds(struct pfm_context *ctx, struct pfm_reading *readings,
+			   unsigned int count)
+{
+	struct pfm_vector vector = { readings };
+	struct pfm_monitor *mon;
+
+	for (; vector.count < count; vector.count++) {
+		struct pfm_reading *reading = &readings[vector.count];
+
+		reading->set = pfm_find_set(&ctx->monitor, reading->set_id);
+		if (unlikely(!reading->set ||
+			     !pfm_has_reg(reading->set->used_pmds, reading->num))) {
+			pfm_refuse_reading(reading);
+			break;
+		}
+		reading->num = array_index_nospec(reading->num, PFM_NR_REGS);
+	}
+
+	pfm_call(&ctx->monitor, pfm_take_readings, &vector);
+	pfm_for_each_follower(mon, ctx)
+		pfm_edit(mon, pfm_add_follower_events, &vector);
+	return vector.count;
+}

@@ -1,0 +1,288 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sessions: a context from load to unload, and its reservation of the PMU.
+ */
+#include <linux/cpumask.h>
+#include <linux/perfmon.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task.h>
+
+#include "context.h"
+#include "debug.h"
+#include "monitor.h"
+#include "records.h"
+
+/* Patching the hooks is dear, so they stay on between back-to-back sessions. */
+DEFINE_STATIC_KEY_DEFERRED_FALSE(pfm_hooks_key, HZ);
+
+/* Guards the three below, and serialises the architecture's claim and release. */
+static DEFINE_MUTEX(pfm_session_mutex);
+static unsigned int pfm_task_sessions;
+static unsigned int pfm_cpu_sessions;
+static struct cpumask pfm_reserved_cpus;
+
+unsigned int pfm_count_sessions(bool system_wide)
+{
+	guard(mutex)(&pfm_session_mutex);
+	return system_wide ? pfm_cpu_sessions : pfm_task_sessions;
+}
+
+bool pfm_cpu_has_session(unsigned int cpu)
+{
+	guard(mutex)(&pfm_session_mutex);
+	return cpumask_test_cpu(cpu, &pfm_reserved_cpus);
+}
+
+static int pfm_check_conflict(int cpu)
+{
+	if (cpu < 0 && pfm_cpu_sessions)
+		return pfm_refuse(-EBUSY, "a system-wide session is running on CPU %u",
+				  cpumask_first(&pfm_reserved_cpus));
+	if (cpu >= 0 && pfm_task_sessions)
+		return pfm_refuse(-EBUSY, "a per-thread session is running");
+	if (cpu >= 0 && cpumask_test_cpu(cpu, &pfm_reserved_cpus))
+		return pfm_refuse(-EBUSY, "CPU %d already has a system-wide session", cpu);
+	return 0;
+}
+
+static bool pfm_no_sessions(void)
+{
+	return !pfm_task_sessions && !pfm_cpu_sessions;
+}
+
+/* @cpu is -1 for a per-thread session. */
+static int pfm_reserve(struct pfm_context *ctx, int cpu)
+{
+	int err;
+
+	guard(mutex)(&pfm_session_mutex);
+
+	err = pfm_check_conflict(cpu);
+	if (err)
+		return err;
+
+	if (pfm_no_sessions())
+		static_branch_deferred_inc(&pfm_hooks_key);
+	err = pfm_pmu->arch->claim(&ctx->monitor);
+	if (err) {
+		if (pfm_no_sessions())
+			static_branch_slow_dec_deferred(&pfm_hooks_key);
+		return err;
+	}
+
+	if (cpu < 0) {
+		pfm_task_sessions++;
+	} else {
+		pfm_cpu_sessions++;
+		__cpumask_set_cpu(cpu, &pfm_reserved_cpus);
+	}
+	pfm_debug("out sys_sessions=%u task_sessions=%u syswide=%d cpu=%d",
+		  pfm_cpu_sessions, pfm_task_sessions, cpu >= 0, cpu);
+	return 0;
+}
+
+static void pfm_unreserve(struct pfm_context *ctx, int cpu)
+{
+	guard(mutex)(&pfm_session_mutex);
+
+	if (cpu < 0) {
+		pfm_task_sessions--;
+	} else {
+		pfm_cpu_sessions--;
+		__cpumask_clear_cpu(cpu, &pfm_reserved_cpus);
+	}
+	pfm_debug("out sys_sessions=%u task_sessions=%u syswide=%d cpu=%d",
+		  pfm_cpu_sessions, pfm_task_sessions, cpu >= 0, cpu);
+
+	pfm_pmu->arch->release(&ctx->monitor);
+	if (pfm_no_sessions())
+		static_branch_slow_dec_deferred(&pfm_hooks_key);
+}
+
+/* Everything that can refuse a load, short of attaching. */
+static int pfm_begin_session(struct pfm_context *ctx, struct task_struct *task,
+			     int cpu, u16 set_id)
+{
+	int err;
+
+	if (ctx->loaded)
+		return pfm_refuse(-EBUSY, "the context is already loaded");
+	if (!pfm_find_set(&ctx->monitor, set_id))
+		return pfm_no_such_set(set_id);
+
+	err = pfm_permit(ctx, ctx->needs, task);
+	if (!err && ctx->flags & PFM_FL_START_ON_EXEC)
+		err = pfm_check_setup(ctx);
+	return err ?: pfm_reserve(ctx, cpu);
+}
+
+/* Runs once the monitor is attached, so that a refused load changes nothing. */
+static void pfm_first_turn(struct pfm_monitor *mon, void *set)
+{
+	if (mon->masked & PFM_MASK_RESTART)
+		pfm_unmask(mon);
+	pfm_begin_turn(mon, set);
+}
+
+static int pfm_attach_own_monitor(struct pfm_context *ctx,
+				  struct task_struct *task, u16 set_id)
+{
+	struct pfm_monitor *mon = &ctx->monitor;
+	int err;
+
+	mon->user_reads = task == current && pfm_pmu->arch->may_read_in_user_mode();
+	err = pfm_attach_thread(mon, task);
+	if (err) {
+		mon->user_reads = false;
+		return err;
+	}
+
+	pfm_clear_queue(&ctx->queue);
+	pfm_edit(mon, pfm_first_turn, pfm_find_set(mon, set_id));
+	return 0;
+}
+
+static int pfm_attach_first_follower(struct pfm_context *ctx,
+				     struct task_struct *task, u16 set_id)
+{
+	int err = pfm_follow(ctx, task, set_id, &ctx->monitor);
+
+	if (err)
+		return err;
+
+	pfm_clear_queue(&ctx->queue);
+	ctx->monitor.set = pfm_find_set(&ctx->monitor, set_id);
+	pfm_record_task(ctx, task, 0, 0, true);
+	return 0;
+}
+
+static int pfm_load_on_task(struct pfm_context *ctx, struct task_struct *task,
+			    pid_t tid, u16 set_id)
+{
+	int err;
+
+	guard(mutex)(&ctx->mutex);
+
+	err = pfm_begin_session(ctx, task, -1, set_id);
+	if (err)
+		return err;
+
+	ctx->monitor.start_on_exec = ctx->flags & PFM_FL_START_ON_EXEC;
+	err = pfm_is_pattern(ctx) ? pfm_attach_first_follower(ctx, task, set_id) :
+				    pfm_attach_own_monitor(ctx, task, set_id);
+	if (!err) {
+		ctx->loaded = true;
+		ctx->on_self = task == current;
+		pfm_debug("context loaded on PMU for [%d]", task_pid_nr(task));
+		return 0;
+	}
+
+	pfm_unreserve(ctx, -1);
+	if (err == -EEXIST)
+		return pfm_refuse(err, "thread %d already has a context", tid);
+	if (err == -ESRCH)
+		return pfm_refuse(err, "thread %d is exiting", tid);
+	return pfm_no_memory();
+}
+
+static int pfm_load_on_other(struct pfm_context *ctx, struct task_struct *task,
+			     pid_t tid, u16 set_id)
+{
+	int err;
+
+	if (task->flags & PF_KTHREAD)
+		return pfm_refuse(-EPERM, "thread %d is a kernel thread", tid);
+
+	/* No set-uid exec can come between the permission check and the attach. */
+	if (down_read_killable(&task->signal->exec_update_lock))
+		return pfm_refuse(-EINTR, "killed while waiting for an exec");
+	err = pfm_load_on_task(ctx, task, tid, set_id);
+	up_read(&task->signal->exec_update_lock);
+	return err;
+}
+
+int pfm_load_on_thread(struct pfm_context *ctx, pid_t tid, u16 set_id)
+{
+	struct task_struct *task = find_get_task_by_vpid(tid);
+	int err;
+
+	if (!task)
+		return pfm_refuse(-ESRCH, "no thread has the id %d", tid);
+
+	if (task != current)
+		err = pfm_load_on_other(ctx, task, tid, set_id);
+	else if (ctx->flags & PFM_FL_NOTIFY_BLOCK)
+		err = pfm_refuse(-EINVAL, "with PFM_FL_NOTIFY_BLOCK a thread cannot monitor itself");
+	else
+		err = pfm_load_on_task(ctx, task, tid, set_id);
+
+	put_task_struct(task);
+	return err;
+}
+
+int pfm_load_on_cpu(struct pfm_context *ctx, unsigned int cpu, u16 set_id)
+{
+	struct pfm_monitor *mon = &ctx->monitor;
+	int err;
+
+	if (cpu >= nr_cpu_ids || !cpu_online(cpu))
+		return pfm_refuse(-EINVAL, "CPU %u is offline or does not exist", cpu);
+
+	guard(mutex)(&ctx->mutex);
+
+	err = pfm_begin_session(ctx, NULL, cpu, set_id);
+	if (err)
+		return err;
+
+	pfm_clear_queue(&ctx->queue);
+	pfm_edit(mon, pfm_first_turn, pfm_find_set(mon, set_id));
+	pfm_attach_cpu(mon, cpu);
+	ctx->loaded = true;
+	pfm_debug("context loaded on PMU for CPU%u", cpu);
+	return 0;
+}
+
+/* The caller holds the context's mutex. */
+void pfm_unload(struct pfm_context *ctx)
+{
+	struct pfm_monitor *mon, *next;
+	int cpu = ctx->monitor.cpu;
+
+	if (!ctx->loaded)
+		return;
+
+	if (!pfm_is_pattern(ctx))
+		pfm_detach(&ctx->monitor);
+	list_for_each_entry_safe(mon, next, &ctx->followers, node) {
+		pfm_retire_follower(mon, PFM_EXIT_UNLOADED);
+		cond_resched();
+	}
+
+	ctx->monitor.started = false;
+	ctx->loaded = false;
+	pfm_unreserve(ctx, cpu);
+	pfm_record_end(ctx);
+	wake_up_all(&ctx->task_wait);
+}
+
+/* The current task leaves its monitor for good, with the context's mutex held. */
+void pfm_end_monitor(struct pfm_monitor *mon, u32 why)
+{
+	static const struct pfm_message end = { .type = PFM_MSG_END };
+	struct pfm_context *ctx = mon->ctx;
+
+	if (pfm_is_pattern(ctx)) {
+		pfm_retire_follower(mon, why);
+		if (ctx->nr_followers)
+			return;
+	}
+
+	pfm_unload(ctx);
+	if (ctx->flags & PFM_FL_RECORDS)
+		return;
+
+	pfm_queue_message(&ctx->queue, &end);
+	/* The handlers of a program that samples itself expect only overflows. */
+	if (!ctx->on_self || pfm_is_pattern(ctx))
+		pfm_signal_reader(&ctx->queue);
+}

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Creating, copying, querying and deleting event sets. switch.c rotates them.
+ */
+#include <linux/cred.h>
+#include <linux/slab.h>
+
+#include "context.h"
+#include "monitor.h"
+
+int pfm_no_such_set(u16 id)
+{
+	return pfm_refuse(-EINVAL, "set %u: no such set", id);
+}
+
+static void pfm_locate_pmcs(struct pfm_set *set)
+{
+	set->pmcs = (u64 *)&set->pmds[fls64(pfm_pmu->pmd_mask)];
+}
+
+static void pfm_init_set(struct pfm_set *set, u16 id, u32 flags, u64 timeout)
+{
+	unsigned int num;
+
+	memset(set, 0, kmem_cache_size(pfm_pmu->set_cache));
+	set->id = id;
+	set->flags = flags;
+	set->timeout = flags & PFM_SETFL_TIME_SWITCH ? timeout : 0;
+	set->time_left = set->timeout;
+
+	pfm_locate_pmcs(set);
+	pfm_for_each_reg(num, pfm_pmu->pmc_mask)
+		set->pmcs[num] = pfm_pmu->pmcs[num].dfl;
+	pfm_pmu->arch->prepare(set);
+}
+
+/* Returns the new set uninitialised, or NULL. */
+static struct pfm_set *pfm_add_set(struct pfm_monitor *mon, u16 id)
+{
+	struct pfm_set *set = kmem_cache_alloc(pfm_pmu->set_cache, GFP_KERNEL);
+
+	if (!set)
+		return NULL;
+
+	if (xa_insert(&mon->sets, id, set, GFP_KERNEL)) {
+		kmem_cache_free(pfm_pmu->set_cache, set);
+		return NULL;
+	}
+
+	mon->nr_sets++;
+	if (!mon->set)
+		mon->set = set;
+	return set;
+}
+
+static int pfm_check_switching(u16 id, u32 flags, u64 timeout)
+{
+	const u32 both = PFM_SETFL_OVFL_SWITCH | PFM_SETFL_TIME_SWITCH;
+
+	if (flags & ~both)
+		return pfm_refuse(-EINVAL, "set %u: unknown flags %#x", id, flags & ~both);
+	if (flags == both)
+		return pfm_refuse(-EINVAL, "set %u: cannot switch both by time and by overflow", id);
+	if (flags & PFM_SETFL_TIME_SWITCH && timeout < PFM_MIN_TIMEOUT)
+		return pfm_refuse(-EINVAL, "set %u: the timeout must be at least %u ns", id,
+				  PFM_MIN_TIMEOUT);
+	return 0;
+}
+
+/* Like deletion, this needs an unloaded context. */
+int pfm_create_set(struct pfm_context *ctx, u16 id, u32 flags, u64 timeout)
+{
+	unsigned int max = pfm_is_pattern(ctx) ? PFM_MAX_FOLLOWED_SETS : PFM_MAX_SETS;
+	struct pfm_monitor *mon = &ctx->monitor;
+	bool first = !mon->nr_sets;
+	struct pfm_set *set;
+	int err;
+
+	err = pfm_check_switching(id, flags, timeout);
+	if (err)
+		return err;
+
+	set = first ? NULL : pfm_find_set(mon, id);
+	if (!set) {
+		if (mon->nr_sets == max)
+			return pfm_refuse(-ENOSPC, "set %u: the context cannot have more than %u sets",
+					  id, max);
+
+		err = first ? 0 : pfm_charge_pages(ctx->cred->user, 1);
+		if (err)
+			return err;
+
+		set = pfm_add_set(mon, id);
+		if (!set) {
+			pfm_refund_pages(ctx->cred->user, !first);
+			return pfm_no_memory();
+		}
+	}
+
+	pfm_init_set(set, id, flags, timeout);
+	ctx->checked = false;
+	return 0;
+}
+
+int pfm_delete_set(struct pfm_context *ctx, u16 id)
+{
+	struct pfm_monitor *mon = &ctx->monitor;
+	struct pfm_set *set = xa_erase(&mon->sets, id);
+	unsigned long lowest = 0;
+
+	if (!set)
+		return pfm_no_such_set(id);
+
+	if (--mon->nr_sets)
+		pfm_refund_pages(ctx->cred->user, 1);
+	if (mon->set == set)
+		mon->set = xa_find(&mon->sets, &lowest, U16_MAX, XA_PRESENT);
+	kmem_cache_free(pfm_pmu->set_cache, set);
+	ctx->checked = false;
+	return 0;
+}
+
+/* Give a new follower the sets of its pattern, with nothing counted yet. */
+int pfm_copy_sets(struct pfm_monitor *mon, struct pfm_monitor *pattern)
+{
+	struct pfm_set *from, *set;
+	unsigned long id;
+	unsigned int num;
+
+	xa_for_each(&pattern->sets, id, from) {
+		set = pfm_add_set(mon, id);
+		if (!set)
+			return -ENOMEM;
+
+		memcpy(set, from, kmem_cache_size(pfm_pmu->set_cache));
+		pfm_locate_pmcs(set);
+		set->runs = 0;
+		set->duration = 0;
+		pfm_for_each_reg(num, set->used_pmds)
+			set->pmds[num].value = set->pmds[num].bias;
+	}
+	return 0;
+}
+
+void pfm_free_sets(struct pfm_monitor *mon)
+{
+	struct pfm_set *set;
+	unsigned long id;
+
+	xa_for_each(&mon->sets, id, set)
+		kmem_cache_free(pfm_pmu->set_cache, set);
+	xa_destroy(&mon->sets);
+}
+
+static void pfm_add_set_info(struct pfm_monitor *mon, void *arg)
+{
+	struct pfarg_setinfo *info = arg;
+	struct pfm_set *set = pfm_find_set(mon, info->set_id);
+
+	info->set_flags = set->flags;
+	info->set_timeout = set->time_left;
+	info->set_ovfl_pmds[0] |= set->ovfl_pmds;
+	info->set_runs += set->runs;
+	info->set_act_duration += set->duration;
+}
+
+int pfm_get_set_info(struct pfm_context *ctx, struct pfarg_setinfo *info)
+{
+	struct pfm_monitor *mon;
+	u16 id = info->set_id;
+
+	if (!pfm_find_set(&ctx->monitor, id))
+		return pfm_no_such_set(id);
+
+	*info = (struct pfarg_setinfo){
+		.set_id		= id,
+		.set_avail_pmcs	= { pfm_pmu->pmc_mask },
+		.set_avail_pmds	= { pfm_pmu->pmd_mask },
+	};
+	pfm_for_each_follower(mon, ctx)
+		pfm_edit(mon, pfm_add_set_info, info);
+	pfm_edit(&ctx->monitor, pfm_add_set_info, info);
+	return 0;
+}

@@ -1,0 +1,379 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Moving monitors and their sets on and off a CPU's hardware: at a task switch,
+ * around a change or an interrupt, when a time slice ends, and when the CPU goes
+ * down. Everything here runs with interrupts off.
+ */
+#include <linux/cpuhotplug.h>
+#include <linux/hrtimer.h>
+#include <linux/perfmon.h>
+#include <linux/sched/clock.h>
+#include <linux/syscore_ops.h>
+
+#include "context.h"
+#include "debug.h"
+#include "monitor.h"
+
+/**
+ * struct pfm_cpu - perfmon's state on one CPU
+ * @live: the monitor that the hardware holds.
+ * @running: the same while it counts. The interrupt touches no other.
+ * @system_wide: the monitor attached to this CPU, even while it is offline.
+ * @timer_due: when @timer expires, by sched_clock(); 0 if it is idle.
+ * @timer: ends time slices and throttling. It looks at whichever monitor is
+ *	live then, so a task switch never has to cancel it.
+ * @rearm: sets @timer on behalf of an NMI.
+ */
+struct pfm_cpu {
+	struct pfm_monitor	*live;
+	struct pfm_monitor	*running;
+	struct pfm_monitor	*system_wide;
+	u64			timer_due;
+	struct hrtimer		timer;
+	struct irq_work		rearm;
+};
+
+static DEFINE_PER_CPU(struct pfm_cpu, pfm_cpu);
+
+DEFINE_STATIC_CALL_NULL(pfm_arch_enter, *((struct pfm_arch *)NULL)->enter);
+DEFINE_STATIC_CALL_NULL(pfm_arch_leave, *((struct pfm_arch *)NULL)->leave);
+DEFINE_STATIC_CALL_NULL(pfm_arch_restore, *((struct pfm_arch *)NULL)->restore);
+DEFINE_STATIC_CALL_NULL(pfm_arch_start, *((struct pfm_arch *)NULL)->start);
+DEFINE_STATIC_CALL_NULL(pfm_arch_save, *((struct pfm_arch *)NULL)->save);
+DEFINE_STATIC_CALL_NULL(pfm_arch_read, *((struct pfm_arch *)NULL)->read);
+
+/* Architecture glue is built in, so it outlives the description that named it. */
+static const struct pfm_arch *pfm_arch;
+
+void pfm_use_arch(const struct pfm_arch *arch)
+{
+	static_call_update(pfm_arch_enter, arch->enter);
+	static_call_update(pfm_arch_leave, arch->leave);
+	static_call_update(pfm_arch_restore, arch->restore);
+	static_call_update(pfm_arch_start, arch->start);
+	static_call_update(pfm_arch_save, arch->save);
+	static_call_update(pfm_arch_read, arch->read);
+	WRITE_ONCE(pfm_arch, arch);
+}
+
+/* A thread that is held before it reaches user mode misses no user event. */
+static bool pfm_mask_is_harmless(const struct pfm_monitor *mon)
+{
+	return mon->ctx->flags & (PFM_FL_NOTIFY_BLOCK | PFM_FL_RECORDS) &&
+	       mon->masked & PFM_MASK_NOTIFIED && !mon->set->kernel_pmds;
+}
+
+/* Book the time since the last call. @mon is live and started. */
+void pfm_account(struct pfm_monitor *mon)
+{
+	struct pfm_set *set = mon->set;
+	u64 now = sched_clock();
+	u64 elapsed = now - mon->since;
+
+	mon->since = now;
+	if (likely(!mon->masked)) {
+		set->duration += elapsed;
+		set->time_left -= min(elapsed, set->time_left);
+	} else if (mon->masked & PFM_MASK_THROTTLED) {
+		mon->gaps.throttled_ns += elapsed;
+	} else if (!pfm_mask_is_harmless(mon)) {
+		mon->gaps.masked_ns += elapsed;
+	}
+}
+
+void pfm_begin_turn(struct pfm_monitor *mon, struct pfm_set *set)
+{
+	unsigned int num;
+
+	WRITE_ONCE(mon->set, set);
+	set->runs++;
+	set->time_left = set->timeout;
+	set->switch_due = false;
+
+	if (set->flags & PFM_SETFL_OVFL_SWITCH) {
+		pfm_for_each_reg(num, set->used_pmds)
+			set->pmds[num].switch_left = set->pmds[num].switch_count;
+	}
+	if (set->unreset && !(mon->masked & PFM_MASK_RESTART))
+		pfm_reset_pmds(set, set->unreset, true);
+}
+
+static void pfm_next_set(struct pfm_monitor *mon)
+{
+	u64 start = pfm_stat_clock();
+	unsigned long id = mon->set->id;
+	struct pfm_set *next;
+
+	next = xa_find_after(&mon->sets, &id, U16_MAX, XA_PRESENT);
+	if (!next) {
+		id = 0;
+		next = xa_find(&mon->sets, &id, U16_MAX, XA_PRESENT);
+	}
+	pfm_begin_turn(mon, next);
+
+	pfm_stat_inc(set_switch_count);
+	pfm_stat_time(set_switch_ns, start);
+}
+
+static void pfm_arm_timer(u64 now, u64 delay)
+{
+	struct pfm_cpu *cpu = this_cpu_ptr(&pfm_cpu);
+
+	if (in_nmi()) {
+		irq_work_queue(&cpu->rearm);
+		return;
+	}
+
+	/* Keep far timeouts within ktime_t; an early expiry only rearms. */
+	delay = min_t(u64, delay, 60 * NSEC_PER_SEC);
+	if (cpu->timer_due && cpu->timer_due <= now + delay)
+		return;
+
+	cpu->timer_due = now + delay;
+	hrtimer_start(&cpu->timer, delay, HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+/* Do what has come due for a paused monitor, and time what comes next. */
+static noinline void pfm_catch_up(struct pfm_monitor *mon)
+{
+	struct pfm_set *set = mon->set;
+
+	if (mon->masked & PFM_MASK_THROTTLED &&
+	    (s64)(local_clock() - mon->throttled_until) >= 0)
+		mon->masked &= ~PFM_MASK_THROTTLED;
+
+	if (set->pending && !mon->masked)
+		pfm_overflow(mon, NULL);
+
+	if (!mon->masked && set->flags & PFM_SETFL_TIME_SWITCH &&
+	    !set->time_left) {
+		pfm_stat_inc(set_switch_exp);
+		set->switch_due = true;
+	}
+	if (!mon->masked && set->switch_due)
+		pfm_next_set(mon);
+
+	if (!mon->started)
+		return;
+	if (mon->masked & PFM_MASK_THROTTLED)
+		pfm_arm_timer(mon->since,
+			      max_t(s64, mon->throttled_until - local_clock(), 0));
+	else if (!mon->masked && mon->set->flags & PFM_SETFL_TIME_SWITCH)
+		pfm_arm_timer(mon->since, mon->set->time_left);
+}
+
+static __always_inline void pfm_start_if_due(struct pfm_monitor *mon)
+{
+	if (mon->started && !mon->masked) {
+		/* Before the first event, so that no interrupt is missed */
+		barrier();
+		this_cpu_write(pfm_cpu.running, mon);
+		static_call(pfm_arch_start)(mon);
+	}
+}
+
+static __always_inline void pfm_load_hardware(struct pfm_monitor *mon)
+{
+	if (mon->started)
+		mon->since = sched_clock();
+	if (unlikely(mon->masked | mon->set->flags | mon->set->pending))
+		pfm_catch_up(mon);
+	static_call(pfm_arch_restore)(mon);
+}
+
+static __always_inline void __pfm_pause(struct pfm_monitor *mon)
+{
+	bool running = this_cpu_read(pfm_cpu.running);
+
+	/* From here on an interrupt leaves @mon alone. */
+	this_cpu_write(pfm_cpu.running, NULL);
+	barrier();
+
+	if (running)
+		static_call(pfm_arch_save)(mon);
+	if (mon->started)
+		pfm_account(mon);
+	if (unlikely(mon->set->wrapped)) {
+		pfm_stat_inc(ovfl_intr_replay_count);
+		pfm_overflow(mon, NULL);
+	}
+}
+
+/* Stop counting, and bring @mon up to date. It is pinned. */
+void pfm_pause(struct pfm_monitor *mon)
+{
+	if (mon->live)
+		__pfm_pause(mon);
+}
+
+/* Give the hardware whatever has changed, and count if @mon should. */
+void pfm_resume(struct pfm_monitor *mon)
+{
+	if (mon->live) {
+		pfm_load_hardware(mon);
+		pfm_start_if_due(mon);
+	}
+}
+
+void pfm_enter(struct pfm_monitor *mon)
+{
+	mon->live = true;
+	this_cpu_write(pfm_cpu.live, mon);
+	pfm_load_hardware(mon);
+	if (mon->user_reads)
+		static_call(pfm_arch_enter)(mon);
+	pfm_start_if_due(mon);
+}
+
+void pfm_leave(struct pfm_monitor *mon)
+{
+	__pfm_pause(mon);
+	if (mon->user_reads)
+		static_call(pfm_arch_leave)(mon);
+	this_cpu_write(pfm_cpu.live, NULL);
+	mon->live = false;
+}
+
+void __pfm_task_switch(struct task_struct *prev)
+{
+	struct pfm_monitor *mon = prev->pfm_monitor;
+	u64 start;
+
+	if (mon) {
+		start = pfm_stat_clock();
+		pfm_leave(mon);
+		pfm_stat_inc(ctxswout_count);
+		pfm_stat_time(ctxswout_ns, start);
+	}
+
+	mon = current->pfm_monitor;
+	if (mon) {
+		start = pfm_stat_clock();
+		pfm_enter(mon);
+		pfm_stat_inc(ctxswin_count);
+		pfm_stat_time(ctxswin_ns, start);
+	}
+}
+
+/**
+ * pfm_handle_interrupt - the architecture's entry for an overflow interrupt
+ * @regs: the interrupted registers.
+ *
+ * Call it only if the hardware shows an overflow. That proves that the counters
+ * have been started, which the interrupted code may be just about to do.
+ *
+ * Return: false if the interrupted code is pausing the monitor, and so will find
+ * the overflow itself.
+ */
+bool pfm_handle_interrupt(struct pt_regs *regs)
+{
+	struct pfm_monitor *mon = this_cpu_read(pfm_cpu.running);
+	u64 start = pfm_stat_clock();
+
+	if (unlikely(!mon)) {
+		pfm_stat_inc(ovfl_intr_spurious_count);
+		return false;
+	}
+
+	static_call(pfm_arch_save)(mon);
+	pfm_overflow(mon, regs);
+	if (unlikely(mon->masked || mon->set->switch_due)) {
+		this_cpu_write(pfm_cpu.running, NULL);
+		pfm_account(mon);
+		pfm_catch_up(mon);
+	}
+	static_call(pfm_arch_restore)(mon);
+
+	pfm_stat_inc(ovfl_intr_regular_count);
+	pfm_stat_time(ovfl_intr_ns, start);
+	pfm_start_if_due(mon);
+	return true;
+}
+
+static void pfm_refresh_cpu(struct irq_work *unused)
+{
+	struct pfm_monitor *mon = this_cpu_read(pfm_cpu.live);
+
+	if (mon) {
+		pfm_pause(mon);
+		pfm_resume(mon);
+	}
+}
+
+static enum hrtimer_restart pfm_timer_expired(struct hrtimer *timer)
+{
+	pfm_stat_inc(handle_timeout_count);
+	this_cpu_write(pfm_cpu.timer_due, 0);
+	pfm_refresh_cpu(NULL);
+	return HRTIMER_NORESTART;
+}
+
+/* The caller holds cpu_hotplug_lock. */
+void pfm_set_cpu_monitor(unsigned int cpu, struct pfm_monitor *mon)
+{
+	per_cpu(pfm_cpu.system_wide, cpu) = mon;
+}
+
+static int pfm_suspend_cpu(void *unused)
+{
+	struct pfm_cpu *cpu = this_cpu_ptr(&pfm_cpu);
+
+	if (cpu->live)
+		pfm_leave(cpu->live);
+	hrtimer_try_to_cancel(&cpu->timer);
+	cpu->timer_due = 0;
+	return 0;
+}
+
+static void pfm_resume_cpu(void *unused)
+{
+	struct pfm_monitor *mon = this_cpu_read(pfm_cpu.system_wide) ?:
+				  current->pfm_monitor;
+
+	if (pfm_arch)
+		pfm_arch->cpu_up();
+	if (mon)
+		pfm_enter(mon);
+}
+
+static int pfm_cpu_online(unsigned int cpu)
+{
+	guard(irq)();
+	pfm_resume_cpu(NULL);
+	return 0;
+}
+
+static int pfm_cpu_offline(unsigned int cpu)
+{
+	guard(irq)();
+	return pfm_suspend_cpu(NULL);
+}
+
+static const struct syscore_ops pfm_syscore_ops = {
+	.suspend	= pfm_suspend_cpu,
+	.resume		= pfm_resume_cpu,
+};
+
+static struct syscore pfm_syscore = {
+	.ops		= &pfm_syscore_ops,
+};
+
+static int __init pfm_switch_init(void)
+{
+	int num;
+
+	for_each_possible_cpu(num) {
+		struct pfm_cpu *cpu = per_cpu_ptr(&pfm_cpu, num);
+
+		hrtimer_init(&cpu->timer, CLOCK_MONOTONIC,
+			     HRTIMER_MODE_REL_PINNED_HARD);
+		cpu->timer.function = pfm_timer_expired;
+		cpu->rearm = IRQ_WORK_INIT_HARD(pfm_refresh_cpu);
+	}
+
+	register_syscore(&pfm_syscore);
+	num = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "perfmon:online",
+					pfm_cpu_online, pfm_cpu_offline);
+	return min(num, 0);
+}
+subsys_initcall(pfm_switch_init);

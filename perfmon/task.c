@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What a monitored task does for itself: at fork, exec, mmap and exit, and on
+ * its way back to user mode.
+ */
+#include <linux/binfmts.h>
+#include <linux/err.h>
+#include <linux/file.h>
+#include <linux/mman.h>
+#include <linux/perfmon.h>
+#include <linux/sched/coredump.h>
+#include <linux/task_work.h>
+
+#include "context.h"
+#include "debug.h"
+#include "monitor.h"
+#include "records.h"
+
+/* Detaching a running task takes an interrupt, so this one cannot go away. */
+static struct pfm_context *pfm_get_current_context(void)
+{
+	struct pfm_monitor *mon;
+
+	guard(irq)();
+	mon = current->pfm_monitor;
+	if (!mon)
+		return NULL;
+	refcount_inc(&mon->ctx->refs);
+	return mon->ctx;
+}
+
+static bool pfm_is_current_context(const struct pfm_context *ctx)
+{
+	guard(irq)();
+	return current->pfm_monitor && current->pfm_monitor->ctx == ctx;
+}
+
+static void pfm_unlock_context(struct pfm_context *ctx)
+{
+	mutex_unlock(&ctx->mutex);
+	pfm_put_context(ctx);
+}
+
+/* Lock the context that monitors the current task, if there still is one. */
+static struct pfm_context *pfm_lock_current_context(void)
+{
+	struct pfm_context *ctx;
+
+	while ((ctx = pfm_get_current_context())) {
+		mutex_lock(&ctx->mutex);
+		if (pfm_is_current_context(ctx))
+			break;
+		pfm_unlock_context(ctx);
+	}
+	return ctx;
+}
+
+/* For a task that may have added records */
+static void pfm_unlock_and_keep_pace(struct pfm_context *ctx)
+{
+	if (pfm_queue_over_limit(&ctx->queue))
+		pfm_queue_task_work(current);
+	pfm_unlock_context(ctx);
+}
+
+static bool pfm_must_wait(const struct pfm_context *ctx)
+{
+	if (ctx->flags & PFM_FL_RECORDS)
+		return pfm_queue_over_limit(&ctx->queue) && pfm_is_current_context(ctx);
+
+	return ctx->flags & PFM_FL_NOTIFY_BLOCK &&
+	       READ_ONCE(ctx->monitor.task) == current &&
+	       READ_ONCE(ctx->monitor.masked) & PFM_MASK_NOTIFIED;
+}
+
+static void pfm_start_new_program(struct pfm_monitor *mon, void *unused)
+{
+	mon->start_on_exec = false;
+	mon->started = true;
+	mon->ctx->monitor.started = true;
+}
+
+static void pfm_task_work(struct callback_head *work)
+{
+	struct pfm_context *ctx;
+	struct pfm_monitor *mon;
+
+	/* Whatever is asked for after this queues the work again. */
+	xchg(&work->func, NULL);
+
+	ctx = pfm_lock_current_context();
+	if (!ctx)
+		return;
+
+	mon = current->pfm_monitor;
+	pfm_stat_inc(handle_work_count);
+	if (test_and_clear_bit(PFM_TODO_FLUSH, &mon->todo))
+		pfm_record_samples(mon);
+	if (test_and_clear_bit(PFM_TODO_EXEC, &mon->todo)) {
+		pfm_record_special_maps(mon);
+		if (mon->start_on_exec)
+			pfm_edit(mon, pfm_start_new_program, NULL);
+	}
+	mutex_unlock(&ctx->mutex);
+
+	wait_event_state(ctx->task_wait, !pfm_must_wait(ctx),
+			 (TASK_KILLABLE | TASK_FREEZABLE));
+	pfm_put_context(ctx);
+}
+
+/*
+ * The work is part of the task and serves whichever monitor the task has by
+ * then, so it holds no reference and never has to be cancelled.
+ */
+void pfm_queue_task_work(struct task_struct *task)
+{
+	if (!cmpxchg(&task->pfm_work.func, NULL, pfm_task_work))
+		task_work_add(task, &task->pfm_work, TWA_RESUME);
+}
+
+void __pfm_task_fork(struct task_struct *child, u64 clone_flags)
+{
+	struct pfm_context *ctx = pfm_lock_current_context();
+	u32 kind = clone_flags & CLONE_THREAD ? PFM_FL_FOLLOW_THREAD :
+		   clone_flags & CLONE_VFORK ? PFM_FL_FOLLOW_VFORK :
+					       PFM_FL_FOLLOW_FORK;
+	struct pfm_monitor *mon;
+	bool followed = false;
+
+	if (!ctx)
+		return;
+
+	mon = current->pfm_monitor;
+	if (ctx->flags & kind) {
+		followed = !pfm_follow(ctx, child, READ_ONCE(mon->set)->id, mon);
+		ctx->missed_tasks += !followed;
+	}
+	pfm_record_task(ctx, child, mon->tid, kind, followed);
+	pfm_unlock_and_keep_pace(ctx);
+}
+
+static void pfm_forget_program(struct pfm_monitor *mon, void *result)
+{
+	struct file **view_file = result;
+
+	pfm_leave(mon);
+	*view_file = pfm_revoke_user_reads(mon);
+	/* A thread that execs takes the id of its process. */
+	pfm_set_ids(mon, current);
+	pfm_enter(mon);
+}
+
+static void pfm_carry_over_exec(struct pfm_monitor *mon, struct linux_binprm *bprm)
+{
+	u32 old_tid = mon->tid;
+	struct file *view_file;
+
+	pfm_record_counts(mon);
+	pfm_call(mon, pfm_forget_program, &view_file);
+	if (view_file)
+		fput(view_file);
+	mon->ctx->on_self = false;
+	pfm_record_exec(mon, old_tid, bprm);
+
+	set_bit(PFM_TODO_EXEC, &mon->todo);
+	pfm_queue_task_work(current);
+}
+
+void __pfm_task_exec(struct linux_binprm *bprm)
+{
+	struct pfm_context *ctx = pfm_lock_current_context();
+
+	if (!ctx)
+		return;
+
+	if (get_dumpable(current->mm) == SUID_DUMP_USER)
+		pfm_carry_over_exec(current->pfm_monitor, bprm);
+	else
+		pfm_end_monitor(current->pfm_monitor, PFM_EXIT_SETUID);
+	pfm_unlock_context(ctx);
+}
+
+void __pfm_task_mmap(struct file *file, unsigned long addr, unsigned long len,
+		     unsigned long prot, unsigned long pgoff)
+{
+	struct pfm_context *ctx;
+
+	if (!file || !(prot & PROT_EXEC) || IS_ERR_VALUE(addr))
+		return;
+
+	ctx = pfm_lock_current_context();
+	if (!ctx)
+		return;
+
+	pfm_record_map(current->pfm_monitor, file, addr, PAGE_ALIGN(len),
+		       (u64)pgoff << PAGE_SHIFT);
+	pfm_unlock_and_keep_pace(ctx);
+}
+
+void __pfm_task_exit(void)
+{
+	struct pfm_context *ctx = pfm_lock_current_context();
+
+	if (!ctx)
+		return;
+
+	pfm_end_monitor(current->pfm_monitor, PFM_EXIT_EXITED);
+	pfm_unlock_context(ctx);
+}

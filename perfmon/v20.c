@@ -1,0 +1,341 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The commands of perfmon 2.0, translated onto the core. All that differs
+ * between the two generations is here, and in format_v20.c.
+ */
+#include <linux/capability.h>
+#include <linux/file.h>
+#include <linux/mm.h>
+#include <linux/mman.h>
+#include <linux/uaccess.h>
+#include <uapi/linux/perfmon_v20.h>
+
+#include "debug.h"
+#include "syscall.h"
+
+static_assert(sizeof(struct pfarg_context) == 128);
+static_assert(sizeof(struct pfarg_reg) == 160);
+static_assert(sizeof(struct pfarg_dbreg) == 32);
+static_assert(sizeof(struct pfarg_features) == 40);
+static_assert(sizeof(struct pfm_ovfl_msg) == 56);
+
+#define PFM_V20_CONTEXT_FLAGS	(PFM_FL_NOTIFY_BLOCK | PFM_FL_SYSTEM_WIDE | \
+				 PFM_FL_OVFL_NO_MSG)
+#define PFM_V20_REG_FLAGS	(PFM_REGFL_OVFL_NOTIFY | PFM_REGFL_RANDOM)
+
+static void pfm_v20_encode(const struct pfm_context *ctx,
+			   const struct pfm_message *msg, void *buf)
+{
+	struct pfm_ovfl_msg *out = buf;
+
+	out->msg_type = msg->type;
+	out->msg_ctx_fd = ctx->first_fd;
+	out->msg_ovfl_pmds[0] = msg->pmds;
+	out->msg_active_set = msg->set;
+}
+
+static const struct pfm_abi pfm_v20_abi = {
+	.message_size	= sizeof(struct pfm_ovfl_msg),
+	.interrupted	= -EINTR,
+	.notifying_only	= true,
+	.encode		= pfm_v20_encode,
+};
+
+/* Map the buffer, and tell the caller where it is and what the descriptor is. */
+static int pfm_v20_hand_over(struct pfm_context *ctx, struct pfarg_context *req,
+			     void __user *arg)
+{
+	size_t size = ctx->monitor.buffer.size;
+	unsigned long addr = 0;
+
+	if (size) {
+		addr = vm_mmap(ctx->buffer_file, 0, size, PROT_READ, MAP_PRIVATE, 0);
+		if (IS_ERR_VALUE(addr))
+			return pfm_refuse(addr, "the buffer cannot be mapped");
+	}
+
+	req->ctx_fd = ctx->first_fd;
+	req->ctx_smpl_addr = addr;
+	if (!copy_to_user(arg, req, sizeof(*req)))
+		return 0;
+
+	if (size)
+		vm_munmap(addr, size);
+	return pfm_bad_address();
+}
+
+static int pfm_v20_create(struct pfm_context *unused, void __user *arg,
+			  unsigned int count)
+{
+	const struct pfm_format *format = NULL;
+	struct pfarg_context req;
+	struct file *file;
+	uuid_t uuid;
+	int fd, err;
+
+	if (copy_from_user(&req, arg, sizeof(req)))
+		return pfm_bad_address();
+
+	import_uuid(&uuid, req.ctx_smpl_buf_id);
+	if (!uuid_is_null(&uuid)) {
+		format = pfm_get_format_by_uuid(&uuid);
+		if (IS_ERR(format))
+			return PTR_ERR(format);
+	}
+
+	file = pfm_create_file(&pfm_v20_abi, req.ctx_flags & PFM_V20_CONTEXT_FLAGS,
+			       format, arg + sizeof(req), &fd);
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+
+	err = pfm_v20_hand_over(file->private_data, &req, arg);
+	if (err) {
+		put_unused_fd(fd);
+		fput(file);
+		return err;
+	}
+	fd_install(fd, file);
+	return 0;
+}
+
+/* Mark an element with its outcome. */
+static int pfm_v20_mark(struct pfarg_reg *regs, unsigned int i, int err)
+{
+	regs[i].reg_flags &= ~(u64)PFM_REG_RETFL_MASK;
+	if (!err)
+		return 0;
+
+	regs[i].reg_flags |= PFM_REG_RETFL_EINVAL;
+	return pfm_blame_element(err, i);
+}
+
+static int pfm_v20_for_each(struct pfm_context *ctx, struct pfarg_reg *regs,
+			    unsigned int count,
+			    int (*fn)(struct pfm_context *, struct pfarg_reg *))
+{
+	int err = 0;
+
+	for (unsigned int i = 0; i < count && !err; i++)
+		err = pfm_v20_mark(regs, i, fn(ctx, &regs[i]));
+	return err;
+}
+
+/* The sampling attributes come with the PMC, and go to the PMDs that it drives. */
+static int pfm_v20_write_pmc(struct pfm_context *ctx, struct pfarg_reg *reg)
+{
+	struct pfarg_pmc pmc = {
+		.reg_num	= reg->reg_num,
+		.reg_value	= reg->reg_value,
+	};
+	struct pfarg_pmd pmd = {
+		.reg_flags		= reg->reg_flags & PFM_V20_REG_FLAGS,
+		.reg_reset_pmds		= { reg->reg_reset_pmds[0] },
+		.reg_smpl_pmds		= { reg->reg_smpl_pmds[0] },
+		.reg_smpl_eventid	= reg->reg_smpl_eventid,
+	};
+	u64 pmds;
+	int err;
+
+	err = pfm_check_pmc_exists(reg->reg_num) ?: pfm_check_pmc(ctx, &pmc);
+	if (err)
+		return err;
+
+	pmds = pfm_enabled_pmds(pmc.reg_num, pmc.reg_value);
+	if (pmd.reg_flags && !pmds)
+		return pfm_refuse(-EINVAL, "pmc%u: drives no counter, so nothing can overflow",
+				  pmc.reg_num);
+
+	pfm_for_each_reg(pmd.reg_num, pmds) {
+		err = pfm_check_pmd(ctx, &pmd, PFM_PMD_SAMPLING);
+		if (err)
+			return err;
+	}
+
+	pfm_write_pmcs(ctx, &pmc, 1);
+	pfm_for_each_reg(pmd.reg_num, pmds)
+		pfm_write_pmds(ctx, &pmd, 1, PFM_PMD_SAMPLING);
+	return 0;
+}
+
+static int pfm_v20_write_pmcs(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	return pfm_check_writable(ctx, true) ?:
+	       pfm_v20_for_each(ctx, arg, count, pfm_v20_write_pmc);
+}
+
+static int pfm_v20_write_pmd(struct pfm_context *ctx, struct pfarg_reg *reg)
+{
+	struct pfarg_pmd pmd = {
+		.reg_num		= reg->reg_num,
+		.reg_value		= reg->reg_value,
+		.reg_long_reset		= reg->reg_long_reset,
+		.reg_short_reset	= reg->reg_short_reset,
+		.reg_random_mask	= reg->reg_random_mask,
+		.reg_random_seed	= lower_32_bits(reg->reg_random_seed) ?:
+					  upper_32_bits(reg->reg_random_seed),
+	};
+	int err = pfm_check_pmd_exists(reg->reg_num) ?:
+		  pfm_check_pmd(ctx, &pmd, PFM_PMD_VALUES);
+
+	if (!err)
+		pfm_write_pmds(ctx, &pmd, 1, PFM_PMD_VALUES);
+	return err;
+}
+
+static int pfm_v20_write_pmds(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	return pfm_check_writable(ctx, false) ?:
+	       pfm_v20_for_each(ctx, arg, count, pfm_v20_write_pmd);
+}
+
+static int pfm_v20_read_pmds(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	struct pfm_reading readings[PFM_READ_BATCH];
+	struct pfarg_reg *regs = arg;
+
+	for (unsigned int done = 0; done < count; done += PFM_READ_BATCH) {
+		unsigned int batch = min(count - done, PFM_READ_BATCH);
+		unsigned int i, good;
+
+		for (i = 0; i < batch; i++) {
+			readings[i].num = regs[done + i].reg_num;
+			readings[i].set_id = 0;
+		}
+
+		good = pfm_read_pmds(ctx, readings, batch);
+		for (i = 0; i < good; i++) {
+			regs[done + i].reg_value = readings[i].value;
+			regs[done + i].reg_last_reset_val = readings[i].last_reset;
+			pfm_v20_mark(regs, done + i, 0);
+		}
+		if (good < batch)
+			return pfm_v20_mark(regs, done + good, -EINVAL);
+	}
+	return 0;
+}
+
+static int pfm_v20_reset_value(struct pfm_context *unused, struct pfarg_reg *reg)
+{
+	int err = pfm_check_pmc_exists(reg->reg_num);
+
+	if (!err)
+		reg->reg_value = pfm_pmu->pmcs[reg->reg_num].dfl;
+	return err;
+}
+
+static int pfm_v20_reset_values(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	return pfm_v20_for_each(ctx, arg, count, pfm_v20_reset_value);
+}
+
+static int pfm_v20_load(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	const struct pfarg_load *req = arg;
+	int err;
+
+	if (!(ctx->flags & PFM_FL_SYSTEM_WIDE)) {
+		err = pfm_load_on_thread(ctx, req->load_pid, 0);
+		return err == -EEXIST ? -EBUSY : err;
+	}
+
+	if (req->load_pid != task_pid_vnr(current))
+		return pfm_refuse(-EINVAL, "load_pid of a system-wide context must be the caller's thread id");
+	return pfm_load_on_cpu(ctx, raw_smp_processor_id(), 0);
+}
+
+static int pfm_v20_start(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	if (READ_ONCE(ctx->monitor.masked) & (PFM_MASK_NOTIFIED | PFM_MASK_FULL))
+		return pfm_refuse(-EINVAL, "the context is masked; restart it first");
+	return pfm_start(ctx, -1);
+}
+
+static int pfm_v20_restart(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	return pfm_restart(ctx, ctx->buffer_file);
+}
+
+static int pfm_v20_features(struct pfm_context *unused, void *arg, unsigned int count)
+{
+	struct pfarg_features *req = arg;
+
+	req->ft_version = PFM_V20_VERSION;
+	return 0;
+}
+
+static int pfm_v20_debug(struct pfm_context *unused, void *arg, unsigned int count)
+{
+	bool on = *(u32 *)arg;
+
+	if (!capable(CAP_SYS_ADMIN))
+		return pfm_refuse(-EPERM, "PFM_DEBUG needs CAP_SYS_ADMIN");
+
+	pfm_set_debug(on);
+	if (!on)
+		pfm_reset_stats();
+	return 0;
+}
+
+static int pfm_v20_write_ranges(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	struct pfarg_dbreg *first = arg;
+
+	first->dbreg_flags |= PFM_REG_RETFL_EINVAL;
+	return pfm_refuse(-EINVAL, "%s has no range registers", pfm_pmu->name);
+}
+
+#define PFM_V20_VECTOR	(PFM_SOME | PFM_IN | PFM_OUT)
+
+const struct pfm_command pfm_v20_commands[] = {
+	[PFM_WRITE_PMCS] = {
+		"pfm_write_pmcs", { pfm_v20_write_pmcs },
+		sizeof(struct pfarg_reg), PFM_V20_VECTOR | PFM_LOCKED_CTX,
+	},
+	[PFM_WRITE_PMDS] = {
+		"pfm_write_pmds", { pfm_v20_write_pmds },
+		sizeof(struct pfarg_reg), PFM_V20_VECTOR | PFM_LOCKED_CTX,
+	},
+	[PFM_READ_PMDS] = {
+		"pfm_read_pmds", { pfm_v20_read_pmds },
+		sizeof(struct pfarg_reg), PFM_V20_VECTOR | PFM_LOCKED_CTX,
+	},
+	[PFM_STOP] = {
+		"pfm_stop", { pfm_cmd_stop }, 0, PFM_LOCKED_CTX | PFM_IF_LOADED,
+	},
+	[PFM_START] = {
+		"pfm_start", { pfm_v20_start }, 0, PFM_LOCKED_CTX | PFM_IF_LOADED,
+	},
+	[PFM_CREATE_CONTEXT] = {
+		"pfm_context_create", { .run_user = pfm_v20_create },
+		sizeof(struct pfarg_context), PFM_ONE | PFM_NEEDS_PMU,
+	},
+	[PFM_RESTART] = {
+		"pfm_restart", { pfm_v20_restart }, 0, PFM_LOCKED_CTX,
+	},
+	[PFM_GET_FEATURES] = {
+		"pfm_get_features", { pfm_v20_features }, sizeof(struct pfarg_features),
+		PFM_ONE | PFM_IN | PFM_OUT | PFM_NEEDS_PMU,
+	},
+	[PFM_DEBUG] = {
+		"pfm_debug", { pfm_v20_debug }, sizeof(u32), PFM_ONE | PFM_IN | PFM_NEEDS_PMU,
+	},
+	[PFM_GET_PMC_RESET_VAL] = {
+		"pfm_get_pmc_reset", { pfm_v20_reset_values },
+		sizeof(struct pfarg_reg), PFM_V20_VECTOR | PFM_NEEDS_PMU,
+	},
+	[PFM_LOAD_CONTEXT] = {
+		"pfm_context_load", { pfm_v20_load },
+		sizeof(struct pfarg_load), PFM_ONE | PFM_IN | PFM_NEEDS_CTX,
+	},
+	[PFM_UNLOAD_CONTEXT] = {
+		"pfm_context_unload", { pfm_cmd_unload }, 0, PFM_LOCKED_CTX,
+	},
+	[PFM_WRITE_IBRS] = {
+		"pfm_write_ibrs", { pfm_v20_write_ranges },
+		sizeof(struct pfarg_dbreg), PFM_V20_VECTOR | PFM_LOCKED_CTX,
+	},
+	[PFM_WRITE_DBRS] = {
+		"pfm_write_dbrs", { pfm_v20_write_ranges },
+		sizeof(struct pfarg_dbreg), PFM_V20_VECTOR | PFM_LOCKED_CTX,
+	},
+};
