@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make [O=DIR] [TOOLS=DIR]
+#
+# TOOLS is where tools/perfmon was built.
+
+O ?= build
+TOOLS ?= $(O)/../tools
+SELFTESTS := ../../selftests/perfmon
+
+CFLAGS := -O2 -g -Wall -Wmissing-prototypes -Werror -D_GNU_SOURCE
+CFLAGS += -I../../../perfmon/lib/include -I$(TOOLS)/include -I$(SELFTESTS) -I../model
+
+vpath pmu.c $(SELFTESTS)
+OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c) pmu.c)
+
+$(O)/perfmon-bench: $(OBJECTS) $(TOOLS)/lib/libperfmon.a
+	$(CC) $(CFLAGS) $^ -o $@
+
+$(O)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -MMD -MP -c $< -o $@
+
+-include $(wildcard $(O)/*.d)

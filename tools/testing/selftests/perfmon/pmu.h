@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that the selftests and the benchmark know about a particular PMU. */
+#ifndef PMU_H
+#define PMU_H
+
+#include <perfmon/perfmon.h>
+
+#define BIT(n)	(1ULL << (n))
+
+/* Four counters that every PMU can run together */
+enum counter {
+	INSNS,		/* can drive PEBS */
+	BRANCHES,
+	INSNS2,		/* a fixed counter, if there are any */
+	CYCLES,
+	NR_COUNTERS
+};
+
+#define ALL_COUNTERS	(BIT(NR_COUNTERS) - 1)
+
+/* Privilege levels */
+#define USER	0x1
+#define KERNEL	0x2
+
+/* A counter counts at a level when its PMC holds @event and that level's bit. */
+struct pmu_counter {
+	uint16_t pmc, pmd;
+	const char *name;	/* of the PMD */
+	uint64_t address;
+	uint64_t event, user, kernel;
+};
+
+struct pmu_pmc {
+	uint16_t num;
+	const char *name;
+	uint64_t address, initial, reserved;
+	uint64_t kernel;	/* the bits that count kernel mode */
+};
+
+struct pmu {
+	const char *model;
+	const char *module;
+	const char *fallback;		/* another module that serves this processor */
+	uint64_t pmcs, pmds;		/* those that exist */
+	unsigned int width;		/* of a counter, as sysfs gives it */
+	uint16_t pebs_pmc;		/* 0 without PEBS */
+	uint16_t shared_pmc;		/* drives several counters; 0 if none does */
+	const struct pmu_counter *counters;
+	const struct pmu_pmc *pmc_table;	/* in order, one for each bit of @pmcs */
+};
+
+const struct pmu *pmu(void);
+void pmu_changed(void);
+
+static inline uint16_t pmd_of(enum counter counter)
+{
+	return pmu()->counters[counter].pmd;
+}
+
+int pmcs_for(struct pfarg_pmc *pmcs, uint16_t set, unsigned int counters, int levels);
+int pmds_for(struct pfarg_pmd *pmds, uint16_t set, unsigned int counters);
+
+#endif
