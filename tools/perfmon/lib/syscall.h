@@ -15,11 +15,10 @@ static inline int raw_perfmonctl(int fd, int cmd, const void *arg, int narg)
 	int ret;
 
 #ifdef __x86_64__
-	register int r10 __asm__("r10") = narg;
-
-	__asm__ __volatile__("syscall" : "=a" (ret)
-			     : "0" (NR_PERFMONCTL), "D" (fd), "S" (cmd), "d" (arg), "r" (r10)
-			     : "rcx", "r11", "memory");
+	/* Not a register variable: GCC 12 loses it when @arg is thread-local. */
+	__asm__ __volatile__("movl %5, %%r10d; syscall" : "=a" (ret)
+			     : "0" (NR_PERFMONCTL), "D" (fd), "S" (cmd), "d" (arg), "ri" (narg)
+			     : "rcx", "r10", "r11", "memory");
 #else
 	__asm__ __volatile__("int $0x80" : "=a" (ret)
 			     : "0" (NR_PERFMONCTL), "b" (fd), "c" (cmd), "d" (arg), "S" (narg)
