@@ -26,7 +26,7 @@ PROGRAMS := $(O)/bin/pfmon $(O)/bin/pfdbg
 # Loading and relocating these would cost more than all the rest of counting a
 # command, so pfmon takes them in. PFMON_LINK= links them dynamically.
 PFMON_LINK ?= -no-pie -Wl,-Bstatic
-PFMON_LIBS = $(PFMON_LINK) -lpfm -ljson-c -Wl,-Bdynamic -lm
+PFMON_LIBS = $(PFMON_LINK) -lpfm -ljson-c -ldw -lelf -lbz2 -llzma -lz -lsupc++ -Wl,-Bdynamic -lm
 
 all: $(PROGRAMS) $(O)/lib/libperfmon.a $(O)/lib/libperfmon.so
 
@@ -58,8 +58,13 @@ $(O)/bin/pfdbg: $(call objects,pfdbg/*.c)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
 
-check:
+$(O)/unit: $(call objects,tests/*.c) $(filter-out %/main.o,$(PFMON_OBJECTS)) $(O)/lib/libperfmon.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(PFMON_LIBS) -o $@
 
+check: $(O)/unit
+	@$<
+
+MAN := $(TOP)/Documentation/perfmon/man
 DEST = $(DESTDIR)$(PREFIX)
 
 install: all
@@ -73,7 +78,7 @@ install: all
 		>"$(DEST)/lib/pkgconfig/perfmon.pc"
 
 clean:
-	$(RM) -r $(O)/obj $(O)/include $(O)/bin $(O)/lib/libperfmon.a $(O)/lib/libperfmon.so*
+	$(RM) -r $(O)/obj $(O)/include $(O)/bin $(O)/unit $(O)/lib/libperfmon.a $(O)/lib/libperfmon.so*
 
 .PHONY: all check install clean
 

@@ -18,6 +18,15 @@ uint64_t context_turn_ns(void)
 	return (opt.switch_timeout_ms ?: DEFAULT_TURN_MS) * NSEC_PER_MSEC;
 }
 
+void context_request_buffer(const char *format, size_t size, const void *argument,
+			    size_t argument_size)
+{
+	buffer_request.format = format;
+	buffer_request.size = size;
+	buffer_request.argument_size = argument_size;
+	memcpy(buffer_request.argument, argument, argument_size);
+}
+
 static int create(unsigned int flags, const struct buffer_request *buffer)
 {
 	int fd = pfm_create_context(&(struct pfarg_ctx){ .ctx_flags = flags }, buffer->format,
@@ -54,6 +63,10 @@ static void assign_set(unsigned int id)
 	set->nr_pmcs = nr_pmcs;
 	for (unsigned int i = 0; i < set->nr_events; i++)
 		set->events[i].hw.pmd = hw[i].pmd;
+	if (set->events->pebs)
+		set->pmcs[set->nr_pmcs++] = (struct pfarg_pmc){
+			.reg_num = PEBS_ENABLE_PMC, .reg_set = id, .reg_value = BIT(hw->pmd),
+		};
 }
 
 void context_assign(void)
@@ -84,9 +97,9 @@ static struct pfarg_pmd event_pmd(const struct event *event)
 		return pmd;
 	pmd.reg_flags = (opt.saturate ? 0 : PFM_REGFL_OVFL_NOTIFY) |
 			(event->random_mask ? PFM_REGFL_RANDOM : 0);
-	pmd.reg_value = -event->long_period;
-	pmd.reg_long_reset = -event->long_period;
-	pmd.reg_short_reset = -event->short_period;
+	pmd.reg_value = -event_reload(event, event->long_period);
+	pmd.reg_long_reset = pmd.reg_value;
+	pmd.reg_short_reset = -event_reload(event, event->short_period);
 	pmd.reg_random_mask = event->random_mask;
 	pmd.reg_random_seed = event->random_seed;
 	pmd.reg_smpl_pmds[0] = context_stored_pmds();

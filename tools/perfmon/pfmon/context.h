@@ -17,6 +17,9 @@ struct buffer_request {
 
 extern struct buffer_request buffer_request;
 
+void context_request_buffer(const char *format, size_t size, const void *argument,
+			    size_t argument_size);
+
 /* Fill in @available. A machine without perfmon is fatal. */
 void context_probe(void);
 /* Give every event its counter. */

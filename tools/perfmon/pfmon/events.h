@@ -11,7 +11,14 @@ struct event {
 	uint64_t long_period, short_period;	/* 0 unless it takes samples */
 	uint64_t random_mask;
 	uint32_t random_seed;
+	bool pebs;
 };
+
+/* What to count down from. PEBS spends one more event on arming. */
+static inline uint64_t event_reload(const struct event *event, uint64_t period)
+{
+	return period - event->pebs;
+}
 
 struct event_set {
 	struct event *events;

@@ -11,6 +11,7 @@
 #include "../lib/x86.h"
 #include "follow.h"
 #include "results.h"
+#include "sampling.h"
 
 static const struct birth {
 	unsigned int kind;
@@ -77,11 +78,16 @@ static bool is_wanted(const struct task *task)
 
 static void adopt(struct task *task)
 {
+	struct task *leader = task_find(task->subject.pid);
 	pid_t tid = task->subject.tid;
 
+	task->space = leader && leader != task ? space_share(leader->space) : space_new();
+	if (opt.sampling && opt.resolve)
+		space_read(task->space, tid);
 	task->program = proc_program(tid);
 	task->arguments = read_text("/proc/%d/cmdline", tid) ?: xstrdup("");
 	task->subject.thread = read_text("/proc/%d/comm", tid);
+	images_note_program(task->program);
 	verbose("[%d] attached", tid);
 	set_measured(task, is_wanted(task));
 }
@@ -109,10 +115,13 @@ static void on_task(const struct pfm_rec_task *record)
 	if (creator) {
 		task->program = xstrdup(creator->program);
 		task->arguments = xstrdup(creator->arguments);
+		task->space = record->kind == PFM_FL_FOLLOW_THREAD ? space_share(creator->space) :
+								     space_copy(creator->space);
 		set_measured(task, creator->measured);
 	} else if (opt.attach_pid) {
 		adopt(task);
 	} else {
+		task->space = space_new();
 		task->launching = true;
 	}
 }
@@ -157,6 +166,9 @@ static void on_exec(struct task *task, const struct pfm_rec_exec *record)
 	replace(&task->program, xstrdup(record->strings));
 	replace(&task->arguments, exec_arguments(record));
 	replace(&task->subject.thread, NULL);
+	space_put(task->space);
+	task->space = space_new();
+	images_note_program(task->program);
 
 	if (task->launching)
 		verbose("[%d] started task: %s", task->subject.tid, task->arguments);
@@ -171,6 +183,26 @@ static void on_exec(struct task *task, const struct pfm_rec_exec *record)
 			seen.first_exec = xstrdup(task->program);
 	}
 	task->launching = false;
+}
+
+static void on_map(struct task *task, const struct pfm_rec_map *record)
+{
+	if (opt.resolve)
+		space_map(task->space, record->start, record->length, record->offset, record->path,
+			  record->head.time);
+}
+
+static void on_samples(struct task *task, const struct pfm_rec_samples *record)
+{
+	struct origin origin = { &task->subject, task->space, record->head.time };
+
+	if (!task->measured)
+		return;
+	/* Each attached thread has its own queue, and a MAP can still be waiting in another. */
+	if (opt.attach_pid && opt.resolve)
+		space_read(task->space, task->subject.tid);
+	sampling_consume(&origin, record->buffer, &(struct cursor){});
+	sampling_wait_for_user();
 }
 
 static void on_end(struct task *task, const struct pfm_rec_exit *record)
@@ -212,6 +244,12 @@ void follow_record(const struct pfm_rec *record)
 		break;
 	case PFM_REC_EXEC:
 		on_exec(task, exec);
+		break;
+	case PFM_REC_MAP:
+		on_map(task, (const void *)record);
+		break;
+	case PFM_REC_SAMPLES:
+		on_samples(task, (const void *)record);
 		break;
 	case PFM_REC_EXIT:
 		on_end(task, (const void *)record);

@@ -11,6 +11,7 @@
 #include "../lib/x86.h"
 #include "context.h"
 #include "info.h"
+#include "sampling.h"
 
 void info_version(const char *unused)
 {
@@ -68,6 +69,7 @@ void info_machine(const char *unused)
 	       __builtin_popcountll(available.set_avail_pmds[0] & ~GENERAL_PMDS));
 	if (next_event(&event) && !pfm_get_pmu_info(event.pmu, &pmu))
 		printf("events: %d, for %s (%s)\n", pmu.nevents, pmu.desc, pmu.name);
+	sampling_list_modules();
 	clock_getres(CLOCK_MONOTONIC, &resolution);
 	printf("clock resolution: %ld ns\n", resolution.tv_nsec);
 }

@@ -10,6 +10,7 @@
 #include "launch.h"
 #include "output.h"
 #include "results.h"
+#include "sampling.h"
 #include "session.h"
 #include "signals.h"
 
@@ -19,6 +20,8 @@ static void set_up(void)
 		verbose_file = output_remarks();
 	context_probe();
 	events_parse();
+	if (opt.sampling)
+		sampling_prepare();
 	context_assign();
 	if (!opt.verbose)
 		return;

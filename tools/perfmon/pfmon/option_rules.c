@@ -27,7 +27,7 @@ static void check_system_wide(void)
 static void check_per_task(void)
 {
 	refuse_if(opt.attach_pid && opt.command, "give a command or --attach-task, not both");
-	refuse_if(!opt.attach_pid && !opt.command && !opt.check_events_only && !opt.print_syms,
+	refuse_if(!opt.attach_pid && !opt.command && !opt.check_events_only,
 		  "nothing to measure: give a command, --attach-task or --system-wide");
 	refuse_if(opt.cpu_list, "--cpu-list needs --system-wide");
 	refuse_if(opt.cpu_set_relative, "--cpu-set-relative needs --system-wide");
@@ -46,7 +46,7 @@ static void check_sampling(void)
 	if (!opt.sampling) {
 		refuse_if(opt.smpl_module || opt.smpl_outfile || opt.smpl_entries || opt.show_top ||
 			  opt.cum_threshold || opt.per_function || opt.smpl_compact ||
-			  opt.smpl_raw || opt.saturate || opt.reset_non_smpl,
+			  opt.smpl_raw || opt.saturate || opt.reset_non_smpl || opt.print_syms,
 			  "the sampling options need a period: give --long-smpl-periods");
 		return;
 	}

@@ -5,6 +5,7 @@
  */
 #include "info.h"
 #include "option_table.h"
+#include "sampling.h"
 
 #define MAX_SECONDS	(1ULL << 32)
 #define NUMBER(field, least, most)	.number = &opt.field, .min = (least), .max = (most)
@@ -74,6 +75,8 @@ const struct option_row option_table[] = {
 	{ "long-show-events", 'L', "[REGEX]", "list events with their unit masks",
 	  .inform = info_list_umasks },
 	{ "event-info", 'i', "REGEX|CODE", "describe events", .inform = info_events },
+	{ "smpl-module-info", 'S', "MODULE", "describe a sampling module",
+	  .inform = sampling_module_info },
 
 	{ .help = "Events (a LIST has one item for each event of the latest -e)" },
 	{ "events", 'e', "EVENT,...", "count these, as one set (default: cycles)",
@@ -136,6 +139,44 @@ const struct option_row option_table[] = {
 	  NUMBER(start_delay_s, 0, MAX_SECONDS) },
 	{ "cpu-mask", 0, "[MASK]", .refusal = "use --cpu-list" },
 	{ "trigger-address", 0, "[ADDRESS]", .refusal = "use --trigger-code-start-addresses" },
+
+	{ .help = "Sampling" },
+	{ "long-smpl-periods", 0, "LIST", "sample; the period at first, and after a full buffer",
+	  SET_LIST(long_periods) },
+	{ "short-smpl-periods", 0, "LIST", "sample; the period at other times",
+	  SET_LIST(short_periods) },
+	{ "smpl-periods-random", 0, "LIST", "MASK[:SEED]: add random bits to each period",
+	  SET_LIST(random) },
+	{ "smpl-module", 0, "MODULE", "inst-hist, detailed, compact, raw, pebs or folded",
+	  .text = &opt.smpl_module },
+	{ "smpl-compact", 0, NULL, "one line for each sample", .flag = &opt.smpl_compact },
+	{ "smpl-raw", 0, NULL, "the same as --smpl-module=raw", .flag = &opt.smpl_raw },
+	{ "smpl-outfile", 0, "FILE", "where to write samples", .text = &opt.smpl_outfile },
+	{ "smpl-entries", 0, "N", "samples in a buffer (default: up to 2048)",
+	  NUMBER(smpl_entries, 1, UINT32_MAX) },
+	{ "smpl-print-counts", 0, NULL, "print the counts too", .flag = &opt.smpl_print_counts },
+	{ "extra-smpl-pmds", 0, "1,16-18", "also store these in each sample",
+	  SET_LIST(extra_pmds) },
+	{ "reset-non-smpl-periods", 0, NULL, "zero the other counters at each sample",
+	  .flag = &opt.reset_non_smpl },
+	{ "overflow-block", 0, NULL, "hold a task rather than lose samples (always so)",
+	  .flag = &opt.overflow_block },
+	{ "saturate-smpl-buffer", 0, NULL, "keep only the first bufferful", .flag = &opt.saturate },
+	{ "restart-wait", 0, NULL, "wait for Enter at each bufferful", .flag = &opt.restart_wait },
+	{ "smpl-per-function", 0, NULL, "one row for each function", .flag = &opt.per_function },
+	{ "smpl-show-top", 0, "N", "at most N rows", NUMBER(show_top, 1, UINT32_MAX) },
+	{ "smpl-cum-threshold", 0, "PERCENT", "only the rows within this share",
+	  NUMBER(cum_threshold, 1, 100) },
+	{ "smpl-ignore-pids", 0, NULL, "system-wide, do not tell tasks apart",
+	  .flag = &opt.ignore_pids },
+	{ "resolve-addresses", 0, NULL, "show symbols", .flag = &opt.resolve },
+	{ "symbol-file", 0, "FILE", "symbols of the program, or system-wide of the kernel",
+	  .text = &opt.symbol_file },
+	{ "sysmap-file", 0, "FILE", "the kernel's symbols, as in System.map",
+	  .text = &opt.sysmap_file },
+	{ "print-syms", 0, NULL, "print each symbol table that is read", .flag = &opt.print_syms },
+	{ "smpl-show-function", .flag = &opt.per_function },
+	{ "smpl-eager-save", .flag = &ignored },
 
 	{ .help = "Output (a FILE may hold %h, %p and %q{VARIABLE})" },
 	{ "format", 0, "text|csv|json", "how to write results", .parse = parse_format },

@@ -11,6 +11,7 @@
 #include "follow.h"
 #include "launch.h"
 #include "results.h"
+#include "sampling.h"
 #include "session.h"
 #include "stream.h"
 
@@ -38,6 +39,8 @@ static void begin(void)
 	verbose("follow_exec=%c follow_vfork=%c follow_fork=%c follow_pthread=%c",
 		yes_no(opt.follow_exec), yes_no(opt.follow & PFM_FL_FOLLOW_VFORK),
 		yes_no(opt.follow & PFM_FL_FOLLOW_FORK), yes_no(opt.follow & PFM_FL_FOLLOW_THREAD));
+	if (opt.sampling)
+		sampling_request_buffers(1);
 	if (opt.attach_pid) {
 		attach();
 		return;

@@ -3,6 +3,7 @@
  * What becomes of a subject's counts: a result, an interval, or part of a sum.
  */
 #include "results.h"
+#include "sampling.h"
 #include "writer.h"
 
 struct subject results_total;
@@ -44,8 +45,13 @@ static void clear(struct subject *subject)
 
 static void write_result(struct subject *subject)
 {
-	struct output *output = output_get(TO_COUNTS, subject);
+	struct output *output;
 
+	if (opt.sampling)
+		sampling_write(subject);
+	if (opt.sampling && !opt.smpl_print_counts)
+		return;
+	output = output_get(TO_COUNTS, subject);
 	if (opt.interval_ms)
 		writer()->interval(output, subject, round_number, now_ns() - began_ns);
 	else

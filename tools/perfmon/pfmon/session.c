@@ -4,7 +4,6 @@
  */
 #include <inttypes.h>
 #include <signal.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "context.h"
@@ -25,16 +24,16 @@ static bool ended, timed_out, signalled;
 /* The command decides what a signal means. Without one, it ends the session. */
 static void handle_signal(int signal, bool sent)
 {
-	launch_reap(false);
-	if (signal == SIGCHLD)
+	if (signal == SIGCHLD) {
+		launch_reap(false);
 		return;
+	}
 	signalled = true;
 	if (command.pid) {
 		/* The terminal's signals have reached it already. */
 		if (sent)
 			kill(command.pid, signal);
-	} else if (!opt.command || !WIFSIGNALED(command.status) ||
-		   WTERMSIG(command.status) != signal || !mode->is_over()) {
+	} else {
 		warning("session ended by SIG%s", sigabbrev_np(signal));
 		ended = true;
 	}

@@ -32,7 +32,8 @@ void subject_update(struct subject *subject, const struct reading *readings, boo
 
 		total_ns += readings[first].active_ns - latest[first].active_ns;
 	}
-	for (unsigned int i = 0; wanted && i < nr_events; i++) {
+	/* The first turn begins at the load, before the command's exec. */
+	for (unsigned int i = 0; (wanted || !total_ns) && i < nr_events; i++) {
 		subject->counts[i].runs += readings[i].runs - latest[i].runs;
 		count_add_batch(&subject->counts[i], readings[i].events - latest[i].events,
 				readings[i].active_ns - latest[i].active_ns, total_ns);

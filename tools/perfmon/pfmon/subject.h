@@ -6,6 +6,7 @@
 
 #include "count.h"
 #include "events.h"
+#include "table.h"
 
 enum scope { SCOPE_TASK, SCOPE_CPU, SCOPE_TOTAL };
 
@@ -14,6 +15,13 @@ struct reading {
 	uint64_t events;
 	uint64_t runs;
 	uint64_t active_ns;
+};
+
+/* The samples since the last result */
+struct profile {
+	uint64_t samples;
+	uint64_t overflows;
+	struct table table;		/* the module's */
 };
 
 /* Whatever has a result of its own. Both arrays have nr_events elements. */
@@ -28,7 +36,8 @@ struct subject {
 
 	struct reading *latest;
 	struct count *counts;		/* since the last result */
-	struct profile *profile;
+	struct profile profile;
+	uint64_t overflows_seen;	/* in its buffer's header */
 	struct pfm_gaps gaps;
 };
 

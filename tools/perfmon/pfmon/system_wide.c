@@ -6,16 +6,20 @@
 #include <unistd.h>
 
 #include "context.h"
+#include "cpu_buffer.h"
 #include "launch.h"
+#include "loop.h"
 #include "results.h"
 #include "session.h"
 
 #define MAX_CPUS	8192
 #define CPU_SET_BYTES	CPU_ALLOC_SIZE(MAX_CPUS)
+#define PEEK_NS		(100 * NSEC_PER_MSEC)
 
 static struct cpu {
 	struct subject subject;
 	int fd;
+	struct cpu_buffer buffer;
 } *cpus;
 static size_t nr_cpus;
 static bool started;
@@ -88,6 +92,13 @@ static void prepare_child(void)
 		die_errno("cannot pin the command");
 }
 
+static void peek(void)
+{
+	for_each_cpu(cpu)
+		cpu_buffer_peek(&cpu->buffer);
+	loop_at(now_ns() + PEEK_NS, peek);
+}
+
 static void start(void)
 {
 	if (started)
@@ -96,15 +107,21 @@ static void start(void)
 		if (pfm_start(cpu->fd, NULL))
 			die_refused("cannot start counting on CPU %d", cpu->subject.cpu);
 	started = true;
+	if (opt.sampling && !events->pebs)
+		peek();
 }
 
 static void begin(void)
 {
 	choose_cpus();
+	if (opt.sampling)
+		sampling_request_buffers(nr_cpus);
 	for_each_cpu(cpu) {
 		cpu->fd = context_create(PFM_FL_SYSTEM_WIDE);
 		if (pfm_load_context(cpu->fd, &(struct pfarg_load){ .load_pid = cpu->subject.cpu }))
 			die_refused("cannot load the context on CPU %d", cpu->subject.cpu);
+		if (opt.sampling)
+			cpu_buffer_open(&cpu->buffer, cpu->fd, &cpu->subject);
 	}
 	tell_levels();
 	if (!opt.command)
@@ -124,10 +141,13 @@ static void read_set(struct cpu *cpu, unsigned int id, struct reading *readings)
 		pmds[i] = (struct pfarg_pmd){ .reg_num = set->events[i].hw.pmd, .reg_set = id };
 	if (pfm_read_pmds(cpu->fd, pmds, set->nr_events) || pfm_getinfo_evtsets(cpu->fd, &info, 1))
 		die_refused("cannot read CPU %d", cpu->subject.cpu);
-	for (unsigned int i = 0; i < set->nr_events; i++)
-		readings[i] = (struct reading){
-			pmds[i].reg_value, info.set_runs, info.set_act_duration,
-		};
+	for (unsigned int i = 0; i < set->nr_events; i++) {
+		uint64_t counted = pmds[i].reg_value;
+
+		if (set->events[i].long_period)
+			counted += cpu->buffer.cursor.periods[i] - pmds[i].reg_last_reset_val;
+		readings[i] = (struct reading){ counted, info.set_runs, info.set_act_duration };
+	}
 }
 
 static size_t read_cpus(void)
@@ -159,6 +179,9 @@ static void end(bool kill_tasks)
 	for_each_cpu(cpu)
 		if (pfm_stop(cpu->fd))
 			die_refused("cannot stop counting on CPU %d", cpu->subject.cpu);
+	for_each_cpu(cpu)
+		if (opt.sampling)
+			cpu_buffer_finish(&cpu->buffer);
 	if (started) {
 		read_cpus();
 		add_results();
@@ -166,6 +189,8 @@ static void end(bool kill_tasks)
 		warning("the session ended before --trigger-start-delay had passed");
 	}
 	for_each_cpu(cpu) {
+		if (opt.sampling)
+			cpu_buffer_close(&cpu->buffer);
 		close(cpu->fd);
 		subject_release(&cpu->subject);
 	}

@@ -4,6 +4,7 @@
  */
 #include <search.h>
 
+#include "space.h"
 #include "task.h"
 
 static void *tree;
@@ -38,6 +39,7 @@ void task_remove(struct task *task)
 	tdelete(task, &tree, compare);
 	live--;
 	subject_release(&task->subject);
+	space_put(task->space);
 	free(task->program);
 	free(task->arguments);
 	free(task);

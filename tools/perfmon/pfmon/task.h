@@ -12,7 +12,7 @@ struct task {
 	bool has_result;	/* it has been measured since its last result */
 	char *program;		/* what it runs now, which may not be measured */
 	char *arguments;
-	struct space *space;	/* its code, when samples need symbols */
+	struct space *space;	/* its code */
 };
 
 struct task *task_add(pid_t pid, pid_t tid);

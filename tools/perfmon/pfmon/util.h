@@ -13,6 +13,8 @@
 
 #define __noreturn	__attribute__((noreturn))
 
+#define COMPARE(a, b)	(((a) > (b)) - ((a) < (b)))
+
 #define NSEC_PER_MSEC	1000000ULL
 #define NSEC_PER_SEC	1000000000ULL
 

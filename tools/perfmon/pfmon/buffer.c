@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The kernel's sampling formats: how large a buffer to ask for, and what is in it.
+ */
+#include <inttypes.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <perfmon/perfmon_pebs_smpl.h>
+
+#include "buffer.h"
+#include "context.h"
+
+#define DEFAULT_ENTRIES	2048
+#define MAX_BUFFER	(1ULL << 30)
+#define TYPICAL_DEPTH	16
+
+static bool pebs, stacks;
+static unsigned int nr_values;
+static const struct event *event_of_pmd[PFM_MAX_EVENTS];
+
+static uint64_t sysfs_number(const char *name, uint64_t otherwise)
+{
+	char *text = read_text("/sys/kernel/perfmon/%s", name);
+	uint64_t value;
+
+	if (!text || !text_to_number(text, 10, &value))
+		value = otherwise;
+	free(text);
+	return value;
+}
+
+static uint64_t size_limit(size_t nr_contexts)
+{
+	uint64_t most = sysfs_number("smpl_buffer_mem_max", UINT64_MAX);
+	uint64_t room = most - MIN(most, sysfs_number("smpl_buffer_mem_cur", 0));
+	struct rlimit locked;
+
+	if (geteuid() && !getrlimit(RLIMIT_MEMLOCK, &locked))
+		room = MIN(room, locked.rlim_cur);
+	room = MIN(room / nr_contexts, opt.system_wide ? MAX_BUFFER : PFM_MAX_FOLLOWED_BUFFER);
+	return MAX(room / getpagesize(), 1) * getpagesize();
+}
+
+/* @overhead is what the buffer needs besides its entries. */
+static size_t choose_size(size_t overhead, size_t entry_size, size_t nr_contexts)
+{
+	uint64_t fit = (size_limit(nr_contexts) - overhead) / entry_size;
+
+	if (opt.smpl_entries > fit)
+		warning("--smpl-entries is cut to %" PRIu64 ", the most that fit in a buffer", fit);
+	return overhead + MIN(opt.smpl_entries ?: DEFAULT_ENTRIES, fit) * entry_size;
+}
+
+static void plan_pebs(size_t nr_contexts)
+{
+	struct pfm_pebs_smpl_arg argument = {};
+
+	argument.buf_size = choose_size(sizeof(struct pfm_pebs_smpl_hdr),
+					sizeof(struct pfm_pebs_core_smpl_entry), nr_contexts);
+	argument.cnt_reset[events->hw.pmd] = -event_reload(events, events->short_period);
+	context_request_buffer(PFM_PEBS_SMPL_NAME, argument.buf_size, &argument, sizeof(argument));
+}
+
+/* The kernel calls a buffer full when the largest possible entry would not fit. */
+static void plan_default(const char *format, size_t nr_contexts)
+{
+	size_t typical = nr_values, largest = 0;
+	struct pfm_dfl_smpl_arg argument = {};
+
+	for (int word = 0; word < PFM_PMD_BV; word++)
+		largest += __builtin_popcountll(available.set_avail_pmds[word]);
+	if (stacks) {
+		typical += 1 + TYPICAL_DEPTH;
+		largest += 1 + PFM_CALLSTACK_MAX_DEPTH;
+	}
+	argument.buf_size =
+		choose_size(sizeof(struct pfm_dfl_smpl_hdr) +
+			    (MAX(largest, typical) - typical) * sizeof(uint64_t),
+			    sizeof(struct pfm_dfl_smpl_entry) + typical * sizeof(uint64_t),
+			    nr_contexts);
+	context_request_buffer(format, argument.buf_size, &argument, sizeof(argument));
+}
+
+void buffer_plan(const char *format, size_t nr_contexts)
+{
+	pebs = !strcmp(format, PFM_PEBS_SMPL_NAME);
+	stacks = !strcmp(format, PFM_CALLSTACK_SMPL_NAME);
+	nr_values = __builtin_popcountll(context_stored_pmds());
+	for_each_event(event)
+		event_of_pmd[event->hw.pmd] = event;
+	if (pebs)
+		plan_pebs(nr_contexts);
+	else
+		plan_default(format, nr_contexts);
+}
+
+static bool next_pebs(const struct pfm_pebs_smpl_hdr *header, struct cursor *cursor,
+		      struct sample *sample)
+{
+	const struct pfm_pebs_core_smpl_entry *record;
+
+	if (cursor->count >= __atomic_load_n(&header->count, __ATOMIC_ACQUIRE))
+		return false;
+	record = (const void *)(header + 1) + cursor->count++ * header->entry_size;
+	sample->event = events;
+	sample->ip = record->ip;
+	return true;
+}
+
+static bool next_default(const struct pfm_dfl_smpl_hdr *header, struct cursor *cursor,
+			 struct sample *sample)
+{
+	const struct pfm_dfl_smpl_entry *entry = (const void *)(header + 1) + cursor->offset;
+	const uint64_t *end;
+
+	if (cursor->count >= __atomic_load_n(&header->hdr_count, __ATOMIC_ACQUIRE))
+		return false;
+	sample->entry = entry;
+	sample->event = event_of_pmd[entry->ovfl_pmd];
+	sample->ip = entry->ip;
+	sample->time = entry->tstamp;
+	sample->values = (const void *)(entry + 1);
+	sample->nr_values = nr_values;
+
+	end = sample->values + nr_values;
+	if (stacks) {
+		sample->depth = *end++;
+		sample->stack = end;
+		end += sample->depth;
+	}
+	sample->size = (const char *)end - (const char *)entry;
+	cursor->offset += sample->size;
+	cursor->count++;
+	if (cursor->periods)
+		cursor->periods[sample->event - events] -= entry->last_reset_val;
+	return true;
+}
+
+bool buffer_next(const void *buffer, struct cursor *cursor, struct sample *sample)
+{
+	return pebs ? next_pebs(buffer, cursor, sample) : next_default(buffer, cursor, sample);
+}
+
+uint64_t buffer_overflows(const void *buffer)
+{
+	const struct pfm_pebs_smpl_hdr *pebs_header = buffer;
+	const struct pfm_dfl_smpl_hdr *header = buffer;
+
+	return pebs ? pebs_header->overflows : header->hdr_overflows;
+}

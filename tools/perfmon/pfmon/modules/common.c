@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What several sampling modules write.
+ */
+#include <inttypes.h>
+
+#include "../context.h"
+#include "module.h"
+
+struct location sample_locate(const struct sample *sample, uint64_t address)
+{
+	if (!opt.resolve)
+		return (struct location){ .address = address };
+	return space_locate(sample->space, address, sample->time);
+}
+
+void write_location(FILE *file, const char *before, const struct location *location, bool exact)
+{
+	char *text;
+
+	if (!opt.resolve)
+		return;
+	text = location_text(location, exact);
+	fputs(before, file);
+	text_print(file, text);
+	free(text);
+}
+
+void row_location(struct row *row, const struct location *location, bool exact)
+{
+	const struct symbol *symbol = location->symbol;
+	char *name = symbol ? symbol_demangle(symbol) : NULL;
+
+	row_text(row, "symbol", name ? table_intern(name) : NULL);
+	row_number(row, "offset", location->address - (symbol ? symbol->start : 0),
+		   exact && location->image);
+	row_text(row, "module", location_module(location));
+	free(name);
+}
+
+void write_totals(FILE *file, const struct subject *subject)
+{
+	const struct pfm_gaps *gaps = &subject->gaps;
+
+	fprintf(file, "# total samples          : %" PRIu64 "\n", subject->profile.samples);
+	fprintf(file, "# total buffer overflows : %" PRIu64 "\n", subject->profile.overflows);
+	if (gaps->masked_ns || opt.system_wide)
+		fprintf(file, "# gap with buffer full   : %" PRIu64 " ns\n", gaps->masked_ns);
+	if (gaps->throttles)
+		fprintf(file, "# gap while throttled    : %" PRIu64 " ns\n", gaps->throttled_ns);
+	if (gaps->lost_samples)
+		fprintf(file, "# lost samples           : %" PRIu64 "\n", gaps->lost_samples);
+}
+
+void write_sample_row(struct output *output, const struct subject *subject,
+		      const struct sample *sample)
+{
+	struct location location = sample_locate(sample, sample->ip);
+	struct number_text address = text_number(sample->ip, NUMBER_HEX);
+	char values[PFM_MAX_EVENTS * 32] = "", *end = values;
+	uint64_t pmds = context_stored_pmds();
+	struct row row;
+
+	for (unsigned int i = 0; pmds; pmds &= pmds - 1, i++)
+		end += sprintf(end, "%spmd%d=%" PRIu64, i ? " " : "", __builtin_ctzll(pmds),
+			       sample->values[i]);
+
+	row_begin(&row, "sample", subject);
+	row_number(&row, "index", sample->index, true);
+	row_number(&row, "sample_pid", sample->entry->tgid, true);
+	row_number(&row, "sample_tid", sample->entry->pid, true);
+	row_number(&row, "sample_cpu", sample->entry->cpu, true);
+	row_number(&row, "time_ns", sample->time, true);
+	row_text(&row, "event", sample->event->hw.name);
+	row_number(&row, "period", -sample->entry->last_reset_val, true);
+	row_text(&row, "address", address.text);
+	row_location(&row, &location, true);
+	row_text(&row, "values", *values ? values : NULL);
+	row_write(output, &row);
+}

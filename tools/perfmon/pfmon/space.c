@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Address spaces. One thread's samples can arrive after another thread has
+ * mapped something else at their address, so old mappings are kept, with their
+ * times. The list only ever grows at its head, which lets a child share it.
+ */
+#include <inttypes.h>
+
+#include "space.h"
+#include "util.h"
+
+struct mapping {
+	struct mapping *older;
+	unsigned int users;
+	uint64_t start, end, offset, time;
+	struct image *image;
+};
+
+struct space {
+	struct mapping *newest;
+	unsigned int users;
+};
+
+struct space *space_new(void)
+{
+	return space_share(xcalloc(1, sizeof(struct space)));
+}
+
+struct space *space_share(struct space *space)
+{
+	space->users++;
+	return space;
+}
+
+struct space *space_copy(const struct space *space)
+{
+	struct space *copy = space_new();
+
+	copy->newest = space->newest;
+	if (copy->newest)
+		copy->newest->users++;
+	return copy;
+}
+
+void space_put(struct space *space)
+{
+	struct mapping *mapping, *older;
+
+	if (!space || --space->users)
+		return;
+	for (mapping = space->newest; mapping && !--mapping->users; mapping = older) {
+		older = mapping->older;
+		free(mapping);
+	}
+	free(space);
+}
+
+/* So that loading one library again and again costs no memory */
+static bool is_news(const struct space *space, const struct mapping *new)
+{
+	for (const struct mapping *old = space->newest; old; old = old->older)
+		if (old->start < new->end && new->start < old->end)
+			return old->start != new->start || old->end != new->end ||
+			       old->offset != new->offset || old->image != new->image;
+	return true;
+}
+
+void space_map(struct space *space, uint64_t start, uint64_t length, uint64_t offset,
+	       const char *path, uint64_t time)
+{
+	struct mapping new = {
+		.older = space->newest, .users = 1, .start = start, .end = start + length,
+		.offset = offset, .time = time, .image = image_get(path, start),
+	};
+
+	if (is_news(space, &new))
+		space->newest = memcpy(xcalloc(1, sizeof(new)), &new, sizeof(new));
+}
+
+void space_read(struct space *space, pid_t tid)
+{
+	char *path = xasprintf("/proc/%d/maps", tid), *line = NULL;
+	FILE *file = fopen(path, "re");
+	uint64_t start, end, offset;
+	size_t size;
+	char execute;
+	int name;
+
+	while (file && getline(&line, &size, file) > 0) {
+		line[strcspn(line, "\n")] = '\0';
+		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*c%*c%c%*c %" SCNx64 " %*s %*s %n",
+			   &start, &end, &execute, &offset, &name) == 4 &&
+		    execute == 'x' && line[name])
+			space_map(space, start, end - start, offset, line + name, 0);
+	}
+	if (file)
+		fclose(file);
+	free(line);
+	free(path);
+}
+
+struct location space_locate(const struct space *space, uint64_t address, uint64_t time)
+{
+	const struct mapping *mapping, *found = NULL;
+
+	if ((int64_t)address < 0)
+		return image_locate_kernel(address);
+	/* The CPUs' clocks can differ a little, so settle for the oldest if all seem too new. */
+	for (mapping = space ? space->newest : NULL; mapping; mapping = mapping->older) {
+		if (address < mapping->start || address >= mapping->end)
+			continue;
+		found = mapping;
+		if (mapping->time <= time)
+			break;
+	}
+	if (!found)
+		return (struct location){ .address = address };
+	return image_locate(found->image, address - found->start + found->offset);
+}

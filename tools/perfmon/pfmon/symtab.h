@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PFMON_SYMTAB_H
+#define PFMON_SYMTAB_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct symbol {
+	uint64_t start, end;
+	char *name;
+	const char *owner;	/* a kernel module, or NULL */
+	bool sized;		/* otherwise @end is only a limit */
+	int rank;		/* of aliases, the lowest is shown */
+};
+
+/* The code symbols of one file, and where its code is loaded */
+struct symtab {
+	struct symbol *symbols;
+	size_t nr_symbols;
+	struct segment {
+		uint64_t offset, size, address;
+	} *segments;
+	size_t nr_segments;
+};
+
+/* These two add to @table, and return whether the file could be read. */
+bool symtab_read_elf(struct symtab *table, const char *path, bool segments, bool symbols);
+bool symtab_read_map(struct symtab *table, const char *path);
+/* Call this between reading and searching. */
+void symtab_sort(struct symtab *table);
+
+/* The address that the file gives to its byte at @offset */
+uint64_t symtab_address(const struct symtab *table, uint64_t offset);
+const struct symbol *symtab_find(const struct symtab *table, uint64_t address);
+
+/* The name as its language writes it. The caller frees it. */
+char *symbol_demangle(const struct symbol *symbol);
+
+#endif /* PFMON_SYMTAB_H */

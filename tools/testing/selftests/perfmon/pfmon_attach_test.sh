@@ -1,0 +1,111 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Attaching to a running process.
+
+# shellcheck source=tools/testing/selftests/perfmon/pfmon_lib.sh
+. ./pfmon_lib.sh
+
+# A process with two threads, which work after "release"
+start_server()
+{
+	mkfifo go
+	exec 3<>go
+	"$WORK" server 2 <&3 >said &
+	server=$!
+	wait_until grep -q ready said
+}
+
+# attach OPTION...
+attach()
+{
+	pfmon -v -e instructions "$@" >out 2>err &
+	pfmon=$!
+	wait_until grep -q 'measurements started' out err
+}
+
+release()
+{
+	echo >&3
+	wait $server
+	lines said ready "done"
+}
+
+test_every_thread_has_a_result()
+{
+	start_server
+	attach -p $server
+	release
+	wait $pfmon
+	same "$(grep -c "$INSNS $WORK ($server," out)" 3
+	between "$(sum 1 "\\\\($server,$((server + 1)),")" 2000000 2010000
+	between "$(sum 1 "\\\\($server,$((server + 2)),")" 4000000 4010000
+}
+
+test_one_thread_and_its_odd_name()
+{
+	start_server
+	attach -p $((server + 2)) --format=csv
+	release
+	wait $pfmon
+	same "$(wc -l <out)" 2
+	has out ",$WORK,\"'=odd,\"\"\\\\x0a\\\\xff\",$INSNS,user,0,exact,400[0-9]{4},"
+}
+
+test_profile()
+{
+	start_server
+	attach -p $server --long-smpl-periods=10000 --smpl-per-function --aggregate-results
+	release
+	wait $pfmon
+	between "$(sum 1 'light<pfmon_work_prog>')" 599 601
+}
+
+test_timeout_releases_the_process()
+{
+	start_server
+	run 0 pfmon -p $server -t 1 -e instructions
+	lines err "pfmon: session ended after 1 second"
+	same "$(grep -c $INSNS out)" 3
+	release
+}
+
+test_interrupt_releases_the_process()
+{
+	start_server
+	attach -p $server
+	kill -INT $pfmon
+	wait $pfmon
+	lines err "pfmon: session ended by SIGINT"
+	same "$(grep -c "$INSNS $WORK" out)" 3
+	release
+}
+
+test_process_survives_pfmon()
+{
+	start_server
+	attach -p $server --long-smpl-periods=1000
+	kill -KILL $pfmon
+	wait $pfmon || true
+	release
+	wait_until grep -qx 0 /sys/kernel/perfmon/task_sessions_count
+}
+
+test_children_are_followed()
+{
+	mkfifo go
+	sh -c ": >ready; read line <go; $SPIN; :" &
+	server=$!
+	wait_until test -e ready
+	attach -p $server --follow-all --exec-split-results
+	echo >go
+	wait $pfmon
+	has out "^ *100004 $INSNS $SPIN "
+}
+
+test_no_such_process()
+{
+	refused 255 "cannot attach to 2000000000: no such process" -p 2000000000
+}
+
+main "$@"

@@ -1,0 +1,121 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Following forks, threads and execs.
+
+# shellcheck source=tools/testing/selftests/perfmon/pfmon_lib.sh
+. ./pfmon_lib.sh
+
+count()
+{
+	run 0 pfmon -e instructions "$@"
+	strip_ids
+}
+
+test_nothing_followed_is_said()
+{
+	count "$RELAY" "$SPIN"
+	lines out "15 $INSNS"
+	lines err "pfmon: not measured: 1 forked process; use --follow-fork or --follow-all" \
+		"pfmon: not measured: the exec of $SPIN; use --follow-exec or --follow-all"
+}
+
+test_fork_without_exec()
+{
+	count --follow-fork "$RELAY" "$SPIN"
+	lines out "7 $INSNS $RELAY" "15 $INSNS $RELAY"
+	lines err "pfmon: not measured: 2 execs, the first of $SPIN; use --follow-exec or --follow-all"
+}
+
+test_exec_without_fork()
+{
+	count --follow-exec "$RELAY" "$SPIN"
+	lines out "100019 $INSNS $SPIN"
+}
+
+test_all_with_ids()
+{
+	local child parent
+
+	run 0 pfmon --follow-all -e instructions "$RELAY" "$SPIN"
+	lines err
+	parent=$(sed -En '2s/.*\(([0-9]+),.*/\1/p' out)
+	child=$((parent + 1))
+	same "$(head -n 1 out)" "$(printf %26d 100011) $INSNS $SPIN ($child,$child,$parent)"
+	strip_ids
+	lines out "100011 $INSNS $SPIN" "100019 $INSNS $SPIN"
+}
+
+test_mixed_word_sizes()
+{
+	count --follow-all --exec-split-results "${RELAY}_32" "$RELAY" "${SPIN}_32"
+	lines out "7 $INSNS ${RELAY}_32" \
+		"7 $INSNS $RELAY" "100004 $INSNS ${SPIN}_32" \
+		"15 $INSNS $RELAY" "100004 $INSNS ${SPIN}_32" \
+		"15 $INSNS ${RELAY}_32" \
+		"7 $INSNS $RELAY" "100004 $INSNS ${SPIN}_32" \
+		"15 $INSNS $RELAY" "100004 $INSNS ${SPIN}_32"
+}
+
+test_aggregate()
+{
+	count --follow-all --aggregate-results "$RELAY" "$SPIN"
+	same "$(<out)" "200030 $INSNS"
+}
+
+test_patterns()
+{
+	count --follow-fork --follow-exec='^[^ ]*SPIN_prog word$' "$RELAY" "$SPIN" word
+	lines out "200004 $INSNS $SPIN" "200004 $INSNS $SPIN"
+	count --follow-fork --follow-exec-exclude='^[^ ]*spin' "$RELAY" "$SPIN"
+	lines out "7 $INSNS $RELAY" "15 $INSNS $RELAY"
+	run 255 pfmon --follow-exec=zzz "$SPIN"
+	lines err "pfmon: the exec pattern 'zzz' selected no program" "pfmon: nothing was measured"
+	lines out
+}
+
+test_vfork()
+{
+	count --follow-vfork --follow-exec --exec-split-results "$WORK" vforks 3 "$SPIN"
+	same "$(grep -c " 100004 $INSNS $SPIN" out)" 3
+	count --follow-fork "$WORK" vforks 3 "$SPIN"
+	lines err "pfmon: not measured: 3 vforked processes; use --follow-vfork or --follow-all"
+}
+
+test_threads()
+{
+	local thread
+
+	count --follow-pthread "$WORK" threads 3
+	same "$(wc -l <out)" 4
+	for thread in 1 2 3; do
+		between "$(awk "NR == $thread { print \$1 }" out)" 100000 103000
+	done
+	count "$WORK" threads 1
+	lines err "pfmon: not measured: 1 new thread; use --follow-pthread or --follow-all"
+}
+
+test_exec_by_a_thread()
+{
+	count --follow-all --exec-split-results "$WORK" thread-exec 0 "$SPIN"
+	same "$(wc -l <out)" 3
+	has out " 100004 $INSNS $SPIN$"
+}
+
+test_waits_for_an_orphan()
+{
+	count --follow-all --exec-split-results sh -c "(sleep 0.3; exec $SPIN) &"
+	has out " 100004 $INSNS $SPIN$"
+}
+
+test_a_file_for_each_task()
+{
+	count --follow-all --outfile=f "$RELAY" "$SPIN"
+	cat f.*.* | sort >all
+	lines all "100011 $INSNS" "100019 $INSNS"
+	count --follow-exec --exec-split-results --outfile=g "$RELAY" "$SPIN"
+	lines g.*.*.0 "15 $INSNS"
+	lines g.*.*.1 "100004 $INSNS"
+}
+
+main "$@"

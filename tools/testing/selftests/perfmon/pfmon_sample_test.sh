@@ -1,0 +1,173 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Sampling tasks.
+
+# shellcheck source=tools/testing/selftests/perfmon/pfmon_lib.sh
+. ./pfmon_lib.sh
+
+# sample PERIOD ARGUMENT...
+sample()
+{
+	run 0 pfmon -e instructions --long-smpl-period="$1" "${@:2}"
+}
+
+total()
+{
+	sum 5 '^# total samples'
+}
+
+test_every_sample_with_a_small_buffer()
+{
+	sample 1000 --smpl-entries=16 --overflow-block --smpl-print-counts "$SPIN" "${TEN_MILLION[@]}"
+	same "$(total) $(sum 1 %.0x)" "10000 10000"
+	has out "^10000004 $INSNS$"
+	lines err
+}
+
+test_every_sample_with_a_slow_reader()
+{
+	pfmon -e instructions --long-smpl-periods=100 --smpl-raw "$SPIN" "${TEN_MILLION[@]:1:39}" |
+		(sleep 2 && wc -c) >out
+	lines out $((40000 * 40))
+}
+
+test_every_sample_by_pebs()
+{
+	sample 1000 --smpl-module=pebs --smpl-per-function "$SPIN" "${TEN_MILLION[@]}"
+	same "$(total) $(sum 1 'spin<pfmon_spin_prog>')" "10000 10000"
+	lines err
+}
+
+test_functions_of_a_pie()
+{
+	local module
+
+	for module in inst-hist pebs; do
+		sample 10000 --smpl-module=$module --smpl-per-function --smpl-show-top=3 \
+			"$WORK" functions 1000000
+		same "$(awk '!/^#/ { $1 = $2 = $3 = $4 = ""; print }' out | xargs)" \
+			"heavy<pfmon_work_prog> Work::run(unsigned long)<pfmon_work_prog> light<pfmon_work_prog>"
+		between "$(sum 1 heavy)" 599 601
+		between "$(sum 1 Work::)" 399 401
+		between "$(sum 1 light)" 199 201
+	done
+}
+
+test_cumulative_threshold()
+{
+	sample 10000 --smpl-per-function --smpl-cum-threshold=60 "$WORK" functions 1000000
+	same "$(grep -vc '^#' out)" 1
+}
+
+test_unloaded_library_and_vdso()
+{
+	sample 1009 --resolve-addr --smpl-per-function --smpl-show-top=4 "$WORK" library 20000
+	has out ' cbrt<libm.so.6>$'
+	sample 1009 --smpl-per-function "$WORK" clock 100000
+	has out ' time<\[vdso\]>$'
+}
+
+test_kernel_symbols()
+{
+	sample 10007 -k --smpl-per-function "$WORK" syscalls 20000
+	has out ' do_syscall_64<kernel>$'
+	printf 'ffff800000000000 T everything\r\n' >map
+	sample 10007 -k --smpl-per-function --sysmap-file=map "$WORK" syscalls 20000
+	same "$(sum 1 'everything<kernel>')" "$(total)"
+}
+
+test_user_profile_has_no_kernel_address()
+{
+	sample 101 "$WORK" syscalls 20000
+	same "$(grep -c ' 0xffff' out)" 0
+}
+
+test_symbol_file()
+{
+	strip -o stripped "$WORK"
+	sample 10000 --smpl-per-function ./stripped functions 100000
+	between "$(sum 1 'unknown.<stripped>')" 119 121
+	sample 10000 --smpl-per-function --symbol-file="$WORK" --print-syms ./stripped functions 100000
+	between "$(sum 1 '%.*heavy<stripped>')" 59 61
+	has out '^0x[0-9a-f]{16} 0x[0-9a-f]{16} outer<stripped>$'
+}
+
+test_followed_processes_of_both_word_sizes()
+{
+	sample 1000 --follow-all --smpl-per-function --aggregate-results \
+		sh -c "$RELAY $SPIN; $RELAY ${SPIN}_32"
+	between "$(sum 1 'spin<pfmon_spin_prog>')" 199 201
+	between "$(sum 1 'spin<pfmon_spin_prog_32>')" 199 201
+	sample 1000 --follow-all --smpl-outfile=s "$RELAY" "$SPIN"
+	same "$(grep -l '^# total samples  *: 100$' s.*.* | wc -l)" 2
+}
+
+test_folded()
+{
+	sample 10000 --smpl-module=folded "$WORK" functions 1000000
+	between "$(sum 2 '^pfmon_work_prog;.*;main;functions;outer;heavy ')" 599 601
+	same "$(grep -cvE '^pfmon_work_prog(;[^;]+)+ [0-9]+$' out)" 0
+}
+
+test_detailed_with_a_companion()
+{
+	run 0 pfmon -e instructions,branches --short-smpl-periods=20000 --smpl-module=detailed \
+		--reset-non-smpl-periods --resolve-addresses "$SPIN" twice
+	same "$(grep -c '^entry' out)" 10
+	has out '^entry 0 PID:([0-9]+) TID:\1 CPU:[0-9] STAMP:0x[0-9a-f]+ OVFL:16 LAST_VAL:20000 SET:0 IIP:0x[0-9a-f]{16} spin(\+0x2)?<pfmon_spin_prog>$'
+	has out $'^\tPMD0  :0x00000000000027[01].$'
+}
+
+test_compact_orders()
+{
+	sample 30000 --smpl-module=compact "$SPIN"
+	has out '^2 ([0-9]+) \1 [0-9] 0x00000000004010.. 0x[0-9a-f]{16} 16 0 -30000$'
+	same "$(total)" 3
+	sample 30000 --smpl-compact "$SPIN"
+	has out '^2 ([0-9]+) \1 [0-9] 0x[0-9a-f]{16} 16 30000 0 0x00000000004010..$'
+}
+
+test_random_periods_repeat_from_a_seed()
+{
+	local round
+
+	for round in 1 2; do
+		sample 5000 --smpl-periods-random=0xff:1 --smpl-compact "$SPIN"
+		awk '!/^#/ && NR < 6 { print $7 }' out >periods.$round
+	done
+	lines periods.1 5000 5001 5167 5241
+	cmp periods.1 periods.2
+}
+
+test_two_sampling_events()
+{
+	run 0 pfmon -e instructions,branches --long-smpl-periods=1000,2001 "$SPIN"
+	same "$(sum 1) $(sum 4)" "100 24"
+}
+
+test_saturation_is_reported()
+{
+	sample 1000 --saturate-smpl-buffer --smpl-entries=16 "$SPIN"
+	same "$(total)" 16
+	has err '^pfmon: task [0-9]+: no samples for [0-9.]+ ms, while the buffer was full$'
+}
+
+test_buffer_is_cut_to_fit()
+{
+	sample 1000 --smpl-entries=100000 "$SPIN"
+	lines err "pfmon: --smpl-entries is cut to 815, the most that fit in a buffer"
+}
+
+test_rows()
+{
+	sample 1001 --format=csv --aggregate-results --smpl-per-function "$SPIN"
+	lines out type,scope,cpu,pid,tid,ppid,program,thread,event,samples,total_samples,share,address,symbol,offset,module,sample_thread,sample_tid,gap_ns,lost_samples \
+		"profile,total,,,,,,,$INSNS,99,99,1.0000,0x0000000000401007,spin,,pfmon_spin_prog,,,0,0"
+	sample 30000 --format=json --smpl-module=detailed "$SPIN"
+	same "$(grep -c '^{"type":"sample",.*"period":30000,"address":"0x' out)" 3
+	sample 30000 --format=json --smpl-module=folded "$SPIN"
+	has out '"stack":"pfmon_spin_prog;spin","samples":3}$'
+}
+
+main "$@"
