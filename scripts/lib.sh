@@ -80,7 +80,7 @@ locked()
 	mkdir -p "$CACHE/locks"
 	(
 		exec {lock}>"$CACHE/locks/$name"
-		if ! flock -n "$lock"; then
+		if ! flock -w 10 "$lock"; then
 			note "waiting for another user of $name"
 			flock "$lock"
 		fi

@@ -40,4 +40,13 @@ test_missing_results()
 	expect_equal "$(count 0 1..2 'ok 1')" "1 1 0 planned 2, ran 1"
 }
 
+test_batch_judges_each_program()
+{
+	local good=(1..1 'ok 1' '# batch: a ended with status 0')
+
+	expect_equal "$(count 0 "${good[@]}" "${good[@]}")" "2 0 0"
+	expect_equal "$(count 0 '# batch: b ended with status 0' "${good[@]}")" "1 1 0 b: no results"
+	expect_equal "$(count 125 "${good[@]}")" "1 1 0 kernel fault"
+}
+
 run_tests "$@"
