@@ -198,15 +198,19 @@ int pfm_check_setup(struct pfm_context *ctx)
 	unsigned long id;
 	int err;
 
+	/* First, because what it finds can be the cause of what the core would. */
+	err = format && format->check_sets ? format->check_sets(&ctx->monitor.sets) : 0;
+	if (err)
+		return err;
+
 	xa_for_each(&ctx->monitor.sets, id, set) {
 		err = pfm_check_set(set);
 		if (err)
 			return err;
 	}
 
-	err = format && format->check_sets ? format->check_sets(&ctx->monitor.sets) : 0;
-	ctx->checked = !err;
-	return err;
+	ctx->checked = true;
+	return 0;
 }
 
 static void pfm_start_monitor(struct pfm_monitor *mon, void *arg)
