@@ -73,6 +73,8 @@ install: all
 	install -D -m 644 -t "$(DEST)/include/linux" $(UAPI)
 	install -D -m 644 -t "$(DEST)/lib" $(O)/lib/libperfmon.a $(O)/lib/$(SONAME)
 	ln -sf $(SONAME) "$(DEST)/lib/libperfmon.so"
+	install -D -m 644 -t "$(DEST)/share/man/man1" $(MAN)/pfmon.1 $(MAN)/pfdbg.1
+	install -D -m 644 -t "$(DEST)/share/man/man3" $(MAN)/libperfmon.3
 	install -d "$(DEST)/lib/pkgconfig"
 	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@VERSION@|$(VERSION)|' lib/perfmon.pc.in \
 		>"$(DEST)/lib/pkgconfig/perfmon.pc"

@@ -26,7 +26,7 @@ static uint64_t usable_pmds(const struct pfarg_setinfo *available)
 	uint64_t pmcs = available->set_avail_pmcs[0];
 
 	return available->set_avail_pmds[0] &
-	       ((pmcs & GENERAL_PMDS) | (pmcs & BIT(FIXED_CTRL_PMC) ? ~GENERAL_PMDS : 0));
+	       ((pmcs & GENERAL_PMDS) | (pmcs & BIT_ULL(FIXED_CTRL_PMC) ? ~GENERAL_PMDS : 0));
 }
 
 static uint64_t candidates(const struct matching *matching, const struct pfm_event *event)
@@ -45,9 +45,9 @@ static bool place(struct matching *matching, struct pfm_event *event)
 	while ((choices = candidates(matching, event) & ~matching->tried)) {
 		vacant = choices & ~matching->taken;
 		pmd = __builtin_ctzll((vacant & ~GENERAL_PMDS) ?: vacant ?: choices);
-		matching->tried |= BIT(pmd);
+		matching->tried |= BIT_ULL(pmd);
 		if (vacant || place(matching, matching->owner[pmd])) {
-			matching->taken |= BIT(pmd);
+			matching->taken |= BIT_ULL(pmd);
 			matching->owner[pmd] = event;
 			event->pmd = pmd;
 			return true;

@@ -11,6 +11,7 @@
 #define __printf(a, b)	__attribute__((format(printf, a, b)))
 #endif
 
+#define BIT_ULL(n)	(1ULL << (n))
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
 
 /* Both set errno and return -1. */

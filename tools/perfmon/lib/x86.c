@@ -9,6 +9,7 @@
 #include "x86.h"
 
 #define INSTRUCTIONS	0x00c0
+#define CYCLES		0x003c
 
 /* Events from @first to @last work on @pmds only. A list ends with no @pmds. */
 struct constraint {
@@ -43,12 +44,12 @@ static const struct model {
 static uint64_t fixed_pmds(uint64_t code)
 {
 	static const uint16_t codes[][2] = {
-		{ 0x0100, INSTRUCTIONS }, { 0x0200, 0x003c }, { 0x0300, 0x0300 }, { 0x0400, 0x0400 },
+		{ 0x0100, INSTRUCTIONS }, { 0x0200, CYCLES }, { 0x0300 }, { 0x0400 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
-		if (code == codes[i][0] || code == codes[i][1])
-			return BIT(FIRST_FIXED_PMD + i);
+		if (code && (code == codes[i][0] || code == codes[i][1]))
+			return BIT_ULL(FIRST_FIXED_PMD + i);
 	return 0;
 }
 

@@ -7,7 +7,7 @@
 
 #include <perfmon/events.h>
 
-#define BIT(n)			(1ULL << (n))
+#include "internal.h"
 
 /* General counter n is pmdN, under pmcN. The fixed ones share one PMC. */
 #define GENERAL_PMDS		0xffffULL
@@ -17,16 +17,16 @@
 
 #define SELECT_EVENT		0xffULL
 #define SELECT_CODE		0xffffULL	/* with the unit mask */
-#define SELECT_USER		BIT(16)
-#define SELECT_KERNEL		BIT(17)
-#define SELECT_EDGE		BIT(18)
-#define SELECT_INTERRUPT	BIT(20)
-#define SELECT_ANY_THREAD	BIT(21)
-#define SELECT_ENABLE		BIT(22)
-#define SELECT_INVERT		BIT(23)
+#define SELECT_USER		BIT_ULL(16)
+#define SELECT_KERNEL		BIT_ULL(17)
+#define SELECT_EDGE		BIT_ULL(18)
+#define SELECT_INTERRUPT	BIT_ULL(20)
+#define SELECT_ANY_THREAD	BIT_ULL(21)
+#define SELECT_ENABLE		BIT_ULL(22)
+#define SELECT_INVERT		BIT_ULL(23)
 #define SELECT_THRESHOLD_SHIFT	24
-#define SELECT_GUEST_ONLY	BIT(40)
-#define SELECT_HOST_ONLY	BIT(41)
+#define SELECT_GUEST_ONLY	BIT_ULL(40)
+#define SELECT_HOST_ONLY	BIT_ULL(41)
 
 /* One nibble of FIXED_CTRL */
 #define FIXED_KERNEL		0x1ULL

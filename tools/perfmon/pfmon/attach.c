@@ -20,7 +20,7 @@ static bool attach_thread(pid_t tid)
 	char *reason;
 	int error;
 
-	if (!pfm_load_context(fd, &(struct pfarg_load){ .load_pid = tid })) {
+	if (!context_load(fd, tid)) {
 		/* This fails with EINVAL if the thread has exited since. */
 		if (pfm_start(fd, NULL) && errno != EINVAL)
 			die_refused("cannot start counting thread %d", tid);
@@ -57,7 +57,7 @@ static int attach_threads(pid_t pid)
 	return attached;
 }
 
-void attach(void)
+void attach_target(void)
 {
 	bool follow_threads = opt.follow & PFM_FL_FOLLOW_THREAD;
 	pid_t tid = opt.attach_pid, pid = proc_status(tid, "Tgid");

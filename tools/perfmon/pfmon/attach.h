@@ -3,6 +3,6 @@
 #define PFMON_ATTACH_H
 
 /* Load and start a context on each thread that --attach-task names. */
-void attach(void);
+void attach_target(void);
 
 #endif /* PFMON_ATTACH_H */

@@ -12,7 +12,7 @@
 #include "context.h"
 
 #define DEFAULT_ENTRIES	2048
-#define MAX_BUFFER	(1ULL << 30)
+#define MAX_BUFFER	BIT_ULL(30)
 #define TYPICAL_DEPTH	16
 
 static bool pebs, stacks;

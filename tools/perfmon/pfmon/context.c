@@ -27,7 +27,7 @@ void context_request_buffer(const char *format, size_t size, const void *argumen
 	memcpy(buffer_request.argument, argument, argument_size);
 }
 
-static int create(unsigned int flags, const struct buffer_request *buffer)
+static int open_context(unsigned int flags, const struct buffer_request *buffer)
 {
 	int fd = pfm_create_context(&(struct pfarg_ctx){ .ctx_flags = flags }, buffer->format,
 				    buffer->argument, buffer->argument_size);
@@ -39,7 +39,7 @@ static int create(unsigned int flags, const struct buffer_request *buffer)
 
 void context_probe(void)
 {
-	int fd = create(opt.system_wide ? PFM_FL_SYSTEM_WIDE : 0, &(struct buffer_request){});
+	int fd = open_context(opt.system_wide ? PFM_FL_SYSTEM_WIDE : 0, &(struct buffer_request){});
 
 	if (pfm_getinfo_evtsets(fd, &available, 1))
 		die_refused("cannot find the available registers");
@@ -65,7 +65,7 @@ static void assign_set(unsigned int id)
 		set->events[i].hw.pmd = hw[i].pmd;
 	if (set->events->pebs)
 		set->pmcs[set->nr_pmcs++] = (struct pfarg_pmc){
-			.reg_num = PEBS_ENABLE_PMC, .reg_set = id, .reg_value = BIT(hw->pmd),
+			.reg_num = PEBS_ENABLE_PMC, .reg_set = id, .reg_value = BIT_ULL(hw->pmd),
 		};
 }
 
@@ -80,7 +80,7 @@ static uint64_t counting_pmds(void)
 	uint64_t pmds = 0;
 
 	for_each_event(event)
-		pmds |= event->long_period ? 0 : BIT(event->hw.pmd);
+		pmds |= event->long_period ? 0 : BIT_ULL(event->hw.pmd);
 	return pmds;
 }
 
@@ -140,8 +140,9 @@ static void describe_set(FILE *file, const char *prefix, unsigned int id)
 
 		fprintf(file, "%s[pmd%u set=%u ival=0x%" PRIx64 " long_rate=0x%" PRIx64, prefix,
 			pmd.reg_num, id, pmd.reg_value, pmd.reg_long_reset);
-		fprintf(file, " short_rate=0x%" PRIx64 " mask=0x%" PRIx64 " seed=%u randomize=%c]\n",
-			pmd.reg_short_reset, pmd.reg_random_mask, pmd.reg_random_seed,
+		fprintf(file, " short_rate=0x%" PRIx64 " mask=0x%" PRIx64, pmd.reg_short_reset,
+			pmd.reg_random_mask);
+		fprintf(file, " seed=%u randomize=%c]\n", pmd.reg_random_seed,
 			pmd.reg_random_mask ? 'y' : 'n');
 	}
 }
@@ -175,9 +176,14 @@ static void program_set(int fd, unsigned int id)
 
 int context_create(unsigned int flags)
 {
-	int fd = create(flags, &buffer_request);
+	int fd = open_context(flags, &buffer_request);
 
 	for (unsigned int id = 0; id < opt.nr_sets; id++)
 		program_set(fd, id);
 	return fd;
+}
+
+int context_load(int fd, unsigned int target)
+{
+	return pfm_load_context(fd, &(struct pfarg_load){ .load_pid = target });
 }

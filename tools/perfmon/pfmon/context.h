@@ -28,6 +28,8 @@ void context_assign(void);
 void context_describe(FILE *file, const char *prefix);
 /* Returns a context that is programmed and not loaded. */
 int context_create(unsigned int flags);
+/* Load it on a thread or a CPU. */
+int context_load(int fd, unsigned int target);
 
 /* Bitmap of the PMDs that each sample stores */
 uint64_t context_stored_pmds(void);

@@ -41,8 +41,9 @@ struct estimate count_estimate(const struct count *count);
 
 /* The mean and spread of a series of values */
 struct spread {
+	long double mean;
+	long double squares;
 	uint64_t count, min, max;
-	long double mean, squares;
 };
 
 void spread_add(struct spread *spread, uint64_t value);

@@ -86,9 +86,10 @@ static void next_random(struct list *list, struct event *event)
 
 static void parse_event(struct list *lists, struct event *event)
 {
+	const char *name = next_item(&lists[NAMES]) ?: "";
 	uint64_t threshold, long_period, short_period;
 
-	if (pfm_event_parse(next_item(&lists[NAMES]) ?: "", next_levels(&lists[LEVELS]), &event->hw))
+	if (pfm_event_parse(name, next_levels(&lists[LEVELS]), &event->hw))
 		die_usage("%s", pfm_reason());
 
 	threshold = next_number(&lists[THRESHOLDS], 10, 255, "a number from 0 to 255");
@@ -117,7 +118,7 @@ static uint64_t parse_extra_pmds(const char *list)
 	if (list && !text_to_members(list, members, ARRAY_SIZE(members)))
 		die_usage("--extra-smpl-pmds: '%s' is not a list of PMDs such as 1,16-18", list);
 	for (size_t pmd = 0; pmd < ARRAY_SIZE(members); pmd++)
-		pmds |= members[pmd] ? BIT(pmd) : 0;
+		pmds |= members[pmd] ? BIT_ULL(pmd) : 0;
 	return pmds;
 }
 

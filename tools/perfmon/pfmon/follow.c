@@ -8,7 +8,6 @@
 #include <inttypes.h>
 #include <sys/wait.h>
 
-#include "../lib/x86.h"
 #include "follow.h"
 #include "results.h"
 #include "sampling.h"
@@ -134,7 +133,7 @@ static void on_counts(struct task *task, const struct pfm_rec_counts *record)
 
 	readings = readings ?: xcalloc(nr_events, sizeof(*readings));
 	for (struct event *event = set->events; event < set->events + set->nr_events; event++) {
-		int lower_pmds = __builtin_popcountll(record->pmds & (BIT(event->hw.pmd) - 1));
+		int lower_pmds = __builtin_popcountll(record->pmds & (BIT_ULL(event->hw.pmd) - 1));
 
 		readings[event - events] = (struct reading){
 			record->events[lower_pmds], record->runs, record->duration,
@@ -210,7 +209,8 @@ static void on_end(struct task *task, const struct pfm_rec_exit *record)
 	pid_t tid = task->subject.tid;
 
 	if (record->why == PFM_EXIT_SETUID)
-		warning("task %d ran a set-uid or unreadable program, which cannot be measured", tid);
+		warning("task %d ran a set-uid or unreadable program, which cannot be measured",
+			tid);
 	else if (record->why == PFM_EXIT_UNLOADED)
 		verbose("[%d] detached", tid);
 	else if (WIFSIGNALED(record->status))

@@ -76,10 +76,11 @@ static void finish_loading(struct image *image)
 static void read_vdso(struct symtab *table)
 {
 	const Elf64_Ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	size_t size = header ? header->e_shoff + header->e_shnum * header->e_shentsize : 0;
 	int fd = memfd_create(VDSO, MFD_CLOEXEC);
 	char *path = xasprintf("/proc/self/fd/%d", fd);
 
-	if (header && write(fd, header, header->e_shoff + header->e_shnum * header->e_shentsize) > 0)
+	if (write(fd, header, size) > 0)
 		symtab_read_elf(table, path, true, true);
 	free(path);
 	close(fd);

@@ -135,7 +135,7 @@ static void show_counters(const pfm_event_info_t *event)
 	}
 	printf("Counters : [");
 	for (int pmd = 0; pmd < PFM_MAX_EVENTS; pmd++)
-		if (parsed.pmds & present & BIT(pmd))
+		if (parsed.pmds & present & BIT_ULL(pmd))
 			printf(" %d", pmd);
 	printf(" ]\nPEBS     : %s\n", parsed.pebs_pmds ? "yes" : "no");
 }

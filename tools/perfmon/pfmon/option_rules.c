@@ -18,7 +18,7 @@ static void check_system_wide(void)
 	refuse_if(opt.pin_command && !opt.command, "--pin-command needs a command");
 	refuse_if(opt.overflow_block, "--overflow-block cannot be used with --system-wide");
 	if (opt.follow || opt.follow_exec || opt.exec_split)
-		warning("--system-wide counts every task, so the options for following are ignored");
+		warning("--system-wide counts every task, so it ignores the --follow options");
 	opt.follow = 0;
 	opt.follow_exec = false;
 	opt.exec_split = false;

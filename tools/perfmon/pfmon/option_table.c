@@ -7,7 +7,7 @@
 #include "option_table.h"
 #include "sampling.h"
 
-#define MAX_SECONDS	(1ULL << 32)
+#define MAX_SECONDS	BIT_ULL(32)
 #define NUMBER(field, least, most)	.number = &opt.field, .min = (least), .max = (most)
 #define SET_LIST(field)			.set_list = 1 + offsetof(struct set_options, field)
 #define PARSE(function, what)		.parse = (function), .value = (what)

@@ -20,7 +20,7 @@ static int context;
 /* The child loads the context on itself, so no ptrace is needed. */
 static void prepare_child(void)
 {
-	if (pfm_load_context(context, &(struct pfarg_load){ .load_pid = getpid() }))
+	if (context_load(context, getpid()))
 		die_refused("cannot load the context");
 	if (opt.dont_start) {
 		fcntl(context, F_SETFD, 0);
@@ -42,7 +42,7 @@ static void begin(void)
 	if (opt.sampling)
 		sampling_request_buffers(1);
 	if (opt.attach_pid) {
-		attach();
+		attach_target();
 		return;
 	}
 	context = context_create(PFM_FL_RECORDS | opt.follow |

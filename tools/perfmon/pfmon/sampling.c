@@ -80,7 +80,7 @@ void sampling_prepare(void)
 		prepare_pebs(events);
 	/* A CPU's counts are added up from its samples' periods. */
 	if (opt.system_wide && opt.smpl_print_counts && (events->pebs || opt.reset_non_smpl))
-		die_usage("system-wide, --smpl-print-counts excludes PEBS and --reset-non-smpl-periods");
+		die_usage("a CPU's counts cannot be printed with PEBS or --reset-non-smpl-periods");
 
 	opt.resolve |= module->resolves || opt.per_function || opt.print_syms;
 	images_init();

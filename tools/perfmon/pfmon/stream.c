@@ -20,7 +20,7 @@ static void end_stream(size_t index)
 	struct pfarg_status status;
 
 	if (!pfm_get_status(fds[index], &status) && status.missed_tasks)
-		warning("the kernel could not follow %u task%s, for lack of memory or of locked memory",
+		warning("the kernel could not follow %u task%s, for lack of memory",
 			status.missed_tasks, plural(status.missed_tasks));
 	loop_unwatch(fds[index]);
 	close(fds[index]);

@@ -40,15 +40,17 @@ static void read_symbols(struct symtab *table, Dwfl_Module *module)
 		GElf_Shdr section;
 		GElf_Addr start;
 		GElf_Sym sym;
+		const char *name;
 		Elf *elf;
-		const char *name = dwfl_module_getsym_info(module, i, &sym, &start, &index, &elf, NULL);
 
+		name = dwfl_module_getsym_info(module, i, &sym, &start, &index, &elf, NULL);
 		if (!name || !*name || !gelf_getshdr(elf_getscn(elf, index), &section) ||
 		    !(section.sh_flags & SHF_EXECINSTR))
 			continue;
 		add_symbol(table, (struct symbol){
 			.start = start,
-			.end = sym.st_size ? start + sym.st_size : section.sh_addr + section.sh_size,
+			.end = sym.st_size ? start + sym.st_size :
+					     section.sh_addr + section.sh_size,
 			.sized = sym.st_size,
 		}, name, GELF_ST_BIND(sym.st_info) == STB_LOCAL);
 	}
@@ -57,7 +59,8 @@ static void read_symbols(struct symtab *table, Dwfl_Module *module)
 bool symtab_read_elf(struct symtab *table, const char *path, bool segments, bool symbols)
 {
 	static const Dwfl_Callbacks callbacks = {
-		.find_debuginfo = dwfl_standard_find_debuginfo,
+		/* The standard search can wait on a server, and the task on us. */
+		.find_debuginfo = dwfl_build_id_find_debuginfo,
 		.section_address = dwfl_offline_section_address,
 	};
 	Dwfl *dwfl = must(dwfl_begin(&callbacks));

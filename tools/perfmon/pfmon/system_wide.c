@@ -53,7 +53,8 @@ static void choose_cpus(void)
 	}
 	for (int name = 0; name < MAX_CPUS; name++)
 		if (listed[name])
-			die_usage("--cpu-list: CPU %d is offline or outside pfmon's affinity", name);
+			die_usage("--cpu-list: CPU %d is offline or outside pfmon's affinity",
+				  name);
 	CPU_FREE(allowed);
 }
 
@@ -99,7 +100,7 @@ static void peek(void)
 	loop_at(now_ns() + PEEK_NS, peek);
 }
 
-static void start(void)
+static void start_cpus(void)
 {
 	if (started)
 		return;
@@ -118,7 +119,7 @@ static void begin(void)
 		sampling_request_buffers(nr_cpus);
 	for_each_cpu(cpu) {
 		cpu->fd = context_create(PFM_FL_SYSTEM_WIDE);
-		if (pfm_load_context(cpu->fd, &(struct pfarg_load){ .load_pid = cpu->subject.cpu }))
+		if (context_load(cpu->fd, cpu->subject.cpu))
 			die_refused("cannot load the context on CPU %d", cpu->subject.cpu);
 		if (opt.sampling)
 			cpu_buffer_open(&cpu->buffer, cpu->fd, &cpu->subject);
@@ -127,7 +128,7 @@ static void begin(void)
 	if (!opt.command)
 		return;
 	if (!opt.start_delay_s)
-		start();
+		start_cpus();
 	launch(prepare_child);
 }
 
@@ -200,7 +201,7 @@ static void end(bool kill_tasks)
 
 const struct mode system_wide_mode = {
 	.begin = begin,
-	.start = start,
+	.start = start_cpus,
 	.read = read_cpus,
 	.add_results = add_results,
 	.is_over = is_over,

@@ -20,7 +20,7 @@ static struct number_text marked(uint64_t value, enum quality quality)
 	struct number_text text = number(value);
 
 	if (quality == COUNT_MISSING) {
-		strcpy(text.text, "not-counted");
+		text = (struct number_text){ "not-counted" };
 	} else if (quality != COUNT_EXACT) {
 		memmove(text.text + 1, text.text, sizeof(text.text) - 1);
 		*text.text = '~';

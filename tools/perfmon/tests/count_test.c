@@ -70,7 +70,8 @@ static double coverage(double phase_turns, int rounds)
 			}
 			count_add_batch(&count, counted[trial % 2], TURN_NS, 2 * TURN_NS);
 		}
-		covered += count_estimate(&count).low <= truth && truth <= count_estimate(&count).high;
+		covered += count_estimate(&count).low <= truth &&
+			   truth <= count_estimate(&count).high;
 	}
 	printf("# phases of %g turns, %d rounds: %.1f%% covered\n", phase_turns, rounds,
 	       100.0 * covered / TRIALS);

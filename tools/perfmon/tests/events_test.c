@@ -133,8 +133,8 @@ TEST(assignment_succeeds_whenever_one_exists)
 		placed = pfm_events_assign(events, count, &core2, pmcs) >= 0;
 		CHECK(placed == can_be_placed(events, count, vacant));
 		for (int i = 0; placed && i < count; i++) {
-			CHECK(events[i].pmds & vacant & BIT(events[i].pmd));
-			vacant &= ~BIT(events[i].pmd);
+			CHECK(events[i].pmds & vacant & BIT_ULL(events[i].pmd));
+			vacant &= ~BIT_ULL(events[i].pmd);
 		}
 		successes += placed;
 	}

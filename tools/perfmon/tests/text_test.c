@@ -20,7 +20,9 @@ TEST(numbers)
 
 TEST(parsing_numbers_and_lists)
 {
-	static const char *const bad_lists[] = { "", "1,", ",1", "3-2", "1-", "8", "-1", "1 2", "x" };
+	static const char *const bad_lists[] = {
+		"", "1,", ",1", "3-2", "1-", "8", "-1", "1 2", "x",
+	};
 	bool members[8] = {};
 	uint64_t value;
 
@@ -81,12 +83,13 @@ TEST(any_bytes_survive_as_printable_json)
 	for (int round = 0; round < 20000; round++) {
 		char bytes[9] = {};
 		wchar_t wide[64] = {};
+		struct json_object *row;
 		const char *text;
 
 		for (size_t i = 0; i < sizeof(bytes) - 1; i++)
 			bytes[i] = random();
-		text = json_object_get_string(json_object_object_get
-					      (json_tokener_parse(written(FORMAT_JSON, bytes)), "name"));
+		row = json_tokener_parse(written(FORMAT_JSON, bytes));
+		text = json_object_get_string(json_object_object_get(row, "name"));
 		CHECK_TEXT(unescape(text), bytes);
 		CHECK(mbstowcs(wide, text, ARRAY_SIZE(wide)) != (size_t)-1);
 		for (const wchar_t *c = wide; *c; c++)

@@ -23,7 +23,8 @@ static void print(struct output *output, const struct subject *subject, const st
 
 	if (!sample->index)
 		fputs("# index tid pid cpu ip time pmd set reload values...\n", output->file);
-	fprintf(output->file, "%" PRIu64 " %u %u %u 0x%016" PRIx64 " 0x%016" PRIx64 " %u %u -%" PRIu64,
+	fprintf(output->file,
+		"%" PRIu64 " %u %u %u 0x%016" PRIx64 " 0x%016" PRIx64 " %u %u -%" PRIu64,
 		sample->index, entry->pid, entry->tgid, entry->cpu, entry->ip, entry->tstamp,
 		entry->ovfl_pmd, entry->set, -entry->last_reset_val);
 	end_line(output->file, sample);
@@ -36,7 +37,8 @@ static void print_late(struct output *output, const struct subject *subject,
 
 	if (!sample->index)
 		fputs("# index pid tid cpu time pmd period set ip values...\n", output->file);
-	fprintf(output->file, "%" PRIu64 " %u %u %u 0x%016" PRIx64 " %u %" PRIu64 " %u 0x%016" PRIx64,
+	fprintf(output->file,
+		"%" PRIu64 " %u %u %u 0x%016" PRIx64 " %u %" PRIu64 " %u 0x%016" PRIx64,
 		sample->index, entry->tgid, entry->pid, entry->cpu, entry->tstamp, entry->ovfl_pmd,
 		-entry->last_reset_val, entry->set, entry->ip);
 	end_line(output->file, sample);

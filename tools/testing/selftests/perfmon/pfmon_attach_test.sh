@@ -14,6 +14,7 @@ start_server()
 	"$WORK" server 2 <&3 >said &
 	server=$!
 	wait_until grep -q ready said
+	read -r _ first second < <(find /proc/$server/task/* -maxdepth 0 -printf '%f\n' | sort -n | xargs)
 }
 
 # attach OPTION...
@@ -27,7 +28,7 @@ attach()
 release()
 {
 	echo >&3
-	wait $server
+	wait "$server"
 	lines said ready "done"
 }
 
@@ -38,14 +39,14 @@ test_every_thread_has_a_result()
 	release
 	wait $pfmon
 	same "$(grep -c "$INSNS $WORK ($server," out)" 3
-	between "$(sum 1 "\\\\($server,$((server + 1)),")" 2000000 2010000
-	between "$(sum 1 "\\\\($server,$((server + 2)),")" 4000000 4010000
+	between "$(sum 1 "\\\\($server,$first,")" 2000000 2010000
+	between "$(sum 1 "\\\\($server,$second,")" 4000000 4010000
 }
 
 test_one_thread_and_its_odd_name()
 {
 	start_server
-	attach -p $((server + 2)) --format=csv
+	attach -p "$second" --format=csv
 	release
 	wait $pfmon
 	same "$(wc -l <out)" 2

@@ -40,7 +40,8 @@ test_all_with_ids()
 	run 0 pfmon --follow-all -e instructions "$RELAY" "$SPIN"
 	lines err
 	parent=$(sed -En '2s/.*\(([0-9]+),.*/\1/p' out)
-	child=$((parent + 1))
+	child=$(sed -En '1s/.*\(([0-9]+),.*/\1/p' out)
+	[[ $child != "$parent" ]]
 	same "$(head -n 1 out)" "$(printf %26d 100011) $INSNS $SPIN ($child,$child,$parent)"
 	strip_ids
 	lines out "100011 $INSNS $SPIN" "100019 $INSNS $SPIN"

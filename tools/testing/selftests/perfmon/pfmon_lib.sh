@@ -119,7 +119,7 @@ main()
 	echo "TAP version 13"
 	if ! command -v pfmon >/dev/null; then
 		echo "1..0 # SKIP pfmon is not on PATH"
-		exit $SKIP
+		return $SKIP
 	fi
 	echo "1..$#"
 	top=$(mktemp -d)
@@ -137,5 +137,5 @@ main()
 		esac
 	done
 	rm -rf "$top"
-	exit $((failures > 0))
+	((!failures))
 }

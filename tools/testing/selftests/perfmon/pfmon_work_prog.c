@@ -60,7 +60,7 @@ static noipa void functions(void)
 static void library(void)
 {
 	void *libm = dlopen("libm.so.6", RTLD_NOW);
-	double (*function)(double) = dlsym(libm, "cbrt");
+	double (*function)(double x) = dlsym(libm, "cbrt");
 
 	for (unsigned long i = 0; i < number; i++)
 		function(i + 2);

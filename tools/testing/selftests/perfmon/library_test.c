@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * libperfmon's own refusals, and counting by event name.
+ */
+#include <errno.h>
+#include <string.h>
+
+#include <perfmon/events.h>
+
+#include "../kselftest_harness.h"
+
+TEST(reason_is_the_latest_of_library_and_kernel)
+{
+	struct pfarg_ctx ctx = {};
+	char argument[PFM_MAX_SMPL_ARG + 1] = {};
+
+	ASSERT_EQ(-1, pfm_create_context(&ctx, "default", argument, sizeof(argument)));
+	EXPECT_STREQ("a sampling format's argument has at most 256 bytes", pfm_reason());
+	EXPECT_EQ(EINVAL, errno);
+
+	ASSERT_EQ(-1, pfm_write_pmcs(pfm_create_context(&ctx, NULL, NULL, 0),
+				     &(struct pfarg_pmc){ .reg_num = 300 }, 1));
+	errno = EDOM;
+	EXPECT_STREQ("element 0: pmc300: no such register", pfm_reason());
+	EXPECT_EQ(EDOM, errno);
+
+	ASSERT_EQ(-1, pfm_create_context(NULL, NULL, NULL, 0));
+	EXPECT_STREQ("the context argument is NULL", pfm_reason());
+	EXPECT_EQ(EFAULT, errno);
+}
+
+/* Event names need libpfm4, which distributions build for 64 bits only. */
+#ifdef __x86_64__
+
+static __attribute__((noipa)) int count_region(struct pfm_counters *counters, unsigned long loops,
+					       uint64_t *values)
+{
+	int error = pfm_counters_start(counters);
+
+	asm volatile("1: dec %0; jnz 1b" : "+r" (loops));
+	return error | pfm_counters_stop(counters) | pfm_counters_read(counters, values);
+}
+
+TEST(regions_add_up_exactly)
+{
+	struct pfm_counters *counters = pfm_counters_open(" Branches,instructions ");
+	uint64_t first[2], both[2];
+
+	ASSERT_NE(NULL, counters);
+	ASSERT_EQ(0, count_region(counters, 1000, first));
+	ASSERT_EQ(0, count_region(counters, 6000, both));
+	EXPECT_EQ(2 * first[0] + 5000, both[0]);
+	EXPECT_EQ(2 * first[1] + 10000, both[1]);
+	/* The library's own part of a region */
+	EXPECT_GE(30, first[1] - 2000);
+	pfm_counters_close(counters);
+}
+
+TEST(a_failed_open_says_why_and_leaks_nothing)
+{
+	int next_fd = dup(0);
+
+	close(next_fd);
+	EXPECT_EQ(NULL, pfm_counters_open("instructions,qqqqqq"));
+	EXPECT_EQ(ENOENT, errno);
+	EXPECT_STREQ("unknown event 'QQQQQQ'", pfm_reason());
+
+	EXPECT_EQ(NULL, pfm_counters_open("unhalted_reference_cycles,unhalted_reference_cycles"));
+	EXPECT_EQ(ENOSPC, errno);
+	EXPECT_EQ(next_fd, dup(0));
+}
+
+TEST(a_thread_has_one_at_a_time)
+{
+	struct pfm_counters *counters = pfm_counters_open("cycles");
+
+	ASSERT_NE(NULL, counters);
+	EXPECT_EQ(NULL, pfm_counters_open("cycles"));
+	EXPECT_EQ(EEXIST, errno);
+	pfm_counters_close(counters);
+	EXPECT_NE(NULL, pfm_counters_open("cycles"));
+}
+
+#endif
+
+TEST_HARNESS_MAIN
