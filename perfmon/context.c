@@ -293,6 +293,7 @@ static void pfm_add_status(struct pfm_monitor *mon, void *arg)
 
 	status->masked |= mon->masked;
 	status->active_set = mon->set ? mon->set->id : 0;
+	status->outages += mon->outages;
 	pfm_add_gaps(&status->gaps, &mon->gaps);
 }
 

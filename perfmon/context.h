@@ -123,6 +123,7 @@ struct file *pfm_create_file(const struct pfm_abi *abi, u32 flags,
 /* session.c */
 int pfm_load_on_thread(struct pfm_context *ctx, pid_t tid, u16 set_id);
 int pfm_load_on_cpu(struct pfm_context *ctx, unsigned int cpu, u16 set_id);
+int pfm_extend_session(struct pfm_context *ctx, u64 pmds);
 void pfm_unload(struct pfm_context *ctx);
 void pfm_end_monitor(struct pfm_monitor *mon, u32 why);
 unsigned int pfm_count_sessions(bool system_wide);

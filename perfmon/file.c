@@ -133,6 +133,7 @@ static void pfm_show_fdinfo(struct seq_file *m, struct file *file)
 	seq_printf(m, "pfm_throttled_ns:\t%llu\n", status.gaps.throttled_ns);
 	seq_printf(m, "pfm_throttles:\t%llu\n", status.gaps.throttles);
 	seq_printf(m, "pfm_lost_samples:\t%llu\n", status.gaps.lost_samples);
+	seq_printf(m, "pfm_outages:\t%llu\n", status.outages);
 }
 
 const struct file_operations pfm_file_ops = {

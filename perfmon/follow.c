@@ -56,6 +56,7 @@ int pfm_follow(struct pfm_context *ctx, struct task_struct *task, u16 set_id,
 	if (err)
 		goto free;
 
+	mon->claimed = ctx->monitor.claimed;
 	mon->started = creator->started;
 	mon->start_on_exec = creator->start_on_exec;
 	pfm_begin_turn(mon, pfm_find_set(mon, set_id));

@@ -16,6 +16,8 @@ static unsigned int pfm_pmu_users;
 struct pfm_pmu *pfm_pmu __read_mostly;
 EXPORT_SYMBOL_GPL(pfm_pmu);
 
+static const char *pfm_why_no_pmu = "this processor has no supported PMU";
+
 /* Keep pfm_pmu as it is, and its module loaded. */
 bool pfm_try_get_pmu(void)
 {
@@ -31,7 +33,14 @@ int pfm_get_pmu(void)
 {
 	if (pfm_try_get_pmu())
 		return 0;
-	return pfm_refuse(-ENOSYS, "no PMU description is loaded: this processor has no supported PMU");
+	return pfm_refuse(-ENOSYS, "no PMU description is loaded: %s", READ_ONCE(pfm_why_no_pmu));
+}
+
+/* Say why no description can serve this machine. @why is a built-in string. */
+void pfm_explain_no_pmu(const char *why)
+{
+	WRITE_ONCE(pfm_why_no_pmu, why);
+	pr_info_once("perfmon: %s\n", why);
 }
 
 static void pfm_choose_pmu(void)

@@ -162,6 +162,9 @@ int pfm_check_pmd(struct pfm_context *ctx, const struct pfarg_pmd *req,
 		err = pfm_check_sampling(ctx, req);
 	if (!err && parts & PFM_PMD_VALUES && format && format->check_pmd)
 		err = format->check_pmd(req);
+	if (!err && ctx->loaded)
+		err = pfm_extend_session(ctx, BIT_ULL(req->reg_num) | req->reg_smpl_pmds[0] |
+					      req->reg_reset_pmds[0]);
 	if (!err && parts & PFM_PMD_VALUES)
 		pfm_debug("set%u pmd[%u]=0x%llx", req->reg_set, req->reg_num, req->reg_value);
 	return err;

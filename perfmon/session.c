@@ -53,7 +53,14 @@ static bool pfm_no_sessions(void)
 /* @cpu is -1 for a per-thread session. */
 static int pfm_reserve(struct pfm_context *ctx, int cpu)
 {
+	struct pfm_monitor *mon = &ctx->monitor;
+	struct pfm_set *set;
+	unsigned long id;
+	u64 pmds = 0;
 	int err;
+
+	xa_for_each(&mon->sets, id, set)
+		pmds |= set->used_pmds;
 
 	guard(mutex)(&pfm_session_mutex);
 
@@ -63,13 +70,14 @@ static int pfm_reserve(struct pfm_context *ctx, int cpu)
 
 	if (pfm_no_sessions())
 		static_branch_deferred_inc(&pfm_hooks_key);
-	err = pfm_pmu->arch->claim(&ctx->monitor);
+	err = pfm_pmu->arch->claim(mon, cpu, &pmds);
 	if (err) {
 		if (pfm_no_sessions())
 			static_branch_slow_dec_deferred(&pfm_hooks_key);
 		return err;
 	}
 
+	mon->claimed = pmds;
 	if (cpu < 0) {
 		pfm_task_sessions++;
 	} else {
@@ -94,9 +102,32 @@ static void pfm_unreserve(struct pfm_context *ctx, int cpu)
 	pfm_debug("out sys_sessions=%u task_sessions=%u syswide=%d cpu=%d",
 		  pfm_cpu_sessions, pfm_task_sessions, cpu >= 0, cpu);
 
-	pfm_pmu->arch->release(&ctx->monitor);
+	pfm_pmu->arch->release(cpu, ctx->monitor.claimed);
+	ctx->monitor.claimed = 0;
 	if (pfm_no_sessions())
 		static_branch_slow_dec_deferred(&pfm_hooks_key);
+}
+
+static void pfm_add_claim(struct pfm_monitor *mon, void *resources)
+{
+	mon->claimed |= *(u64 *)resources;
+}
+
+/* Reserve PMDs that a loaded context is about to put to use. */
+int pfm_extend_session(struct pfm_context *ctx, u64 pmds)
+{
+	struct pfm_monitor *mon = &ctx->monitor;
+	int err;
+
+	pmds &= ~mon->claimed;
+	if (!pmds)
+		return 0;
+
+	scoped_guard(mutex, &pfm_session_mutex)
+		err = pfm_pmu->arch->claim(mon, mon->cpu, &pmds);
+	if (!err)
+		pfm_edit(mon, pfm_add_claim, &pmds);
+	return err;
 }
 
 /* Everything that can refuse a load, short of attaching. */

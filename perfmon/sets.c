@@ -164,6 +164,18 @@ static void pfm_add_set_info(struct pfm_monitor *mon, void *arg)
 	info->set_act_duration += set->duration;
 }
 
+/* A PMC is of use unless all that it drives is taken. */
+static void pfm_find_available(u64 *pmcs, u64 *pmds)
+{
+	unsigned int num;
+
+	*pmds = pfm_pmu->pmd_mask & pfm_pmu->arch->available();
+	pfm_for_each_reg(num, pfm_pmu->pmc_mask) {
+		if (!pfm_pmu->pmcs[num].pmds || pfm_pmu->pmcs[num].pmds & *pmds)
+			*pmcs |= BIT_ULL(num);
+	}
+}
+
 int pfm_get_set_info(struct pfm_context *ctx, struct pfarg_setinfo *info)
 {
 	struct pfm_monitor *mon;
@@ -172,11 +184,8 @@ int pfm_get_set_info(struct pfm_context *ctx, struct pfarg_setinfo *info)
 	if (!pfm_find_set(&ctx->monitor, id))
 		return pfm_no_such_set(id);
 
-	*info = (struct pfarg_setinfo){
-		.set_id		= id,
-		.set_avail_pmcs	= { pfm_pmu->pmc_mask },
-		.set_avail_pmds	= { pfm_pmu->pmd_mask },
-	};
+	*info = (struct pfarg_setinfo){ .set_id = id };
+	pfm_find_available(info->set_avail_pmcs, info->set_avail_pmds);
 	pfm_for_each_follower(mon, ctx)
 		pfm_edit(mon, pfm_add_set_info, info);
 	pfm_edit(&ctx->monitor, pfm_add_set_info, info);

@@ -7,6 +7,7 @@
 #include <linux/cpuhotplug.h>
 #include <linux/hrtimer.h>
 #include <linux/perfmon.h>
+#include <linux/reboot.h>
 #include <linux/sched/clock.h>
 #include <linux/syscore_ops.h>
 
@@ -22,7 +23,7 @@
  * @timer_due: when @timer expires, by sched_clock(); 0 if it is idle.
  * @timer: ends time slices and throttling. It looks at whichever monitor is
  *	live then, so a task switch never has to cancel it.
- * @rearm: sets @timer on behalf of an NMI.
+ * @refresh: pauses and resumes that monitor on behalf of an NMI.
  */
 struct pfm_cpu {
 	struct pfm_monitor	*live;
@@ -30,7 +31,7 @@ struct pfm_cpu {
 	struct pfm_monitor	*system_wide;
 	u64			timer_due;
 	struct hrtimer		timer;
-	struct irq_work		rearm;
+	struct irq_work		refresh;
 };
 
 static DEFINE_PER_CPU(struct pfm_cpu, pfm_cpu);
@@ -120,7 +121,7 @@ static void pfm_arm_timer(u64 now, u64 delay)
 	struct pfm_cpu *cpu = this_cpu_ptr(&pfm_cpu);
 
 	if (in_nmi()) {
-		irq_work_queue(&cpu->rearm);
+		irq_work_queue(&cpu->refresh);
 		return;
 	}
 
@@ -220,16 +221,14 @@ void pfm_enter(struct pfm_monitor *mon)
 	mon->live = true;
 	this_cpu_write(pfm_cpu.live, mon);
 	pfm_load_hardware(mon);
-	if (mon->user_reads)
-		static_call(pfm_arch_enter)(mon);
+	static_call(pfm_arch_enter)(mon);
 	pfm_start_if_due(mon);
 }
 
 void pfm_leave(struct pfm_monitor *mon)
 {
 	__pfm_pause(mon);
-	if (mon->user_reads)
-		static_call(pfm_arch_leave)(mon);
+	static_call(pfm_arch_leave)(mon);
 	this_cpu_write(pfm_cpu.live, NULL);
 	mon->live = false;
 }
@@ -258,36 +257,45 @@ void __pfm_task_switch(struct task_struct *prev)
 /**
  * pfm_handle_interrupt - the architecture's entry for an overflow interrupt
  * @regs: the interrupted registers.
+ * @wrapped: set if a counter had wrapped.
  *
- * Call it only if the hardware shows an overflow. That proves that the counters
- * have been started, which the interrupted code may be just about to do.
+ * Call it only after &pfm_arch.start has begun its work.
  *
- * Return: false if the interrupted code is pausing the monitor, and so will find
- * the overflow itself.
+ * Return: what has become of the live monitor.
  */
-bool pfm_handle_interrupt(struct pt_regs *regs)
+enum pfm_interrupt_result pfm_handle_interrupt(struct pt_regs *regs, bool *wrapped)
 {
 	struct pfm_monitor *mon = this_cpu_read(pfm_cpu.running);
 	u64 start = pfm_stat_clock();
 
 	if (unlikely(!mon)) {
 		pfm_stat_inc(ovfl_intr_spurious_count);
-		return false;
+		return PFM_INTERRUPT_PAUSING;
 	}
 
 	static_call(pfm_arch_save)(mon);
-	pfm_overflow(mon, regs);
+	*wrapped = mon->set->wrapped;
+	if (likely(*wrapped)) {
+		pfm_stat_inc(ovfl_intr_regular_count);
+		pfm_overflow(mon, regs);
+	}
 	if (unlikely(mon->masked || mon->set->switch_due)) {
-		this_cpu_write(pfm_cpu.running, NULL);
 		pfm_account(mon);
 		pfm_catch_up(mon);
 	}
 	static_call(pfm_arch_restore)(mon);
-
-	pfm_stat_inc(ovfl_intr_regular_count);
 	pfm_stat_time(ovfl_intr_ns, start);
-	pfm_start_if_due(mon);
-	return true;
+
+	if (likely(!mon->masked))
+		return PFM_INTERRUPT_RESUME;
+	this_cpu_write(pfm_cpu.running, NULL);
+	return PFM_INTERRUPT_MASKED;
+}
+
+/* For an interrupt that comes when the architecture cannot stop the counters */
+void pfm_handle_interrupt_soon(void)
+{
+	irq_work_queue(this_cpu_ptr(&pfm_cpu.refresh));
 }
 
 static void pfm_refresh_cpu(struct irq_work *unused)
@@ -318,8 +326,12 @@ static int pfm_suspend_cpu(void *unused)
 {
 	struct pfm_cpu *cpu = this_cpu_ptr(&pfm_cpu);
 
-	if (cpu->live)
+	if (cpu->live) {
+		cpu->live->outages++;
 		pfm_leave(cpu->live);
+	}
+	if (pfm_arch)
+		pfm_arch->cpu_down();
 	hrtimer_try_to_cancel(&cpu->timer);
 	cpu->timer_due = 0;
 	return 0;
@@ -330,8 +342,6 @@ static void pfm_resume_cpu(void *unused)
 	struct pfm_monitor *mon = this_cpu_read(pfm_cpu.system_wide) ?:
 				  current->pfm_monitor;
 
-	if (pfm_arch)
-		pfm_arch->cpu_up();
 	if (mon)
 		pfm_enter(mon);
 }
@@ -358,6 +368,23 @@ static struct syscore pfm_syscore = {
 	.ops		= &pfm_syscore_ops,
 };
 
+static void pfm_stop_for_good(void *unused)
+{
+	pfm_refresh_cpu(NULL);
+}
+
+/* A kernel started by kexec must not inherit interrupts, or writes by PEBS. */
+static int pfm_reboot(struct notifier_block *block, unsigned long action, void *cmd)
+{
+	static_call_update(pfm_arch_start, NULL);
+	on_each_cpu(pfm_stop_for_good, NULL, true);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block pfm_reboot_notifier = {
+	.notifier_call	= pfm_reboot,
+};
+
 static int __init pfm_switch_init(void)
 {
 	int num;
@@ -368,10 +395,11 @@ static int __init pfm_switch_init(void)
 		hrtimer_init(&cpu->timer, CLOCK_MONOTONIC,
 			     HRTIMER_MODE_REL_PINNED_HARD);
 		cpu->timer.function = pfm_timer_expired;
-		cpu->rearm = IRQ_WORK_INIT_HARD(pfm_refresh_cpu);
+		cpu->refresh = IRQ_WORK_INIT_HARD(pfm_refresh_cpu);
 	}
 
 	register_syscore(&pfm_syscore);
+	register_reboot_notifier(&pfm_reboot_notifier);
 	num = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "perfmon:online",
 					pfm_cpu_online, pfm_cpu_offline);
 	return min(num, 0);

@@ -37,7 +37,7 @@ struct pfm_buffer {
 	size_t			limit;
 	u64			count;
 	u64			overflows;
-	u64			private[8];
+	u64			private[2];
 };
 
 static inline bool pfm_buffer_full(const struct pfm_buffer *buf)

@@ -101,7 +101,6 @@ struct pfm_pmd {
  * @switch_due: its turn ends as soon as the monitor is not masked.
  * @flags: PFM_SETFL_*.
  * @used_pmds: the PMDs that count and can be read.
- * @used_pmcs: the PMCs that those depend on.
  * @kernel_pmds: the PMDs that count kernel mode.
  * @notify_pmds: the PMDs with %PFM_REGFL_OVFL_NOTIFY.
  * @quiet_pmds: the PMDs whose PMC has %PFM_REGFL_NO_EMUL64.
@@ -113,7 +112,7 @@ struct pfm_pmd {
  * @time_left: what remains of that.
  * @runs: turns so far.
  * @duration: time counted so far, in ns.
- * @arch_enable: for the architecture; see &pfm_arch.prepare.
+ * @arch_config: for the architecture; see &pfm_arch.prepare.
  * @pmcs: by register number; lies behind @pmds.
  * @pmds: by register number.
  *
@@ -125,7 +124,6 @@ struct pfm_set {
 	bool		switch_due;
 	u32		flags;
 	u64		used_pmds;
-	u64		used_pmcs;
 	u64		kernel_pmds;
 	u64		notify_pmds;
 	u64		quiet_pmds;
@@ -137,7 +135,7 @@ struct pfm_set {
 	u64		time_left;
 	u64		runs;
 	u64		duration;
-	u64		arch_enable;
+	u64		arch_config;
 	u64		*pmcs;
 	struct pfm_pmd	pmds[];
 };
@@ -161,9 +159,11 @@ struct pfm_message {
  * @masked: PFM_MASK_*.
  * @user_reads: the thread may read its counters in user mode.
  * @start_on_exec: its next exec starts it.
+ * @claimed: the PMDs that all sets use, and what &pfm_arch.claim added.
  * @since: up to when time has been accounted, while live and started.
  * @buffer: where samples go; it has no format if there is none.
  * @gaps: what went unmeasured.
+ * @outages: how often its CPU has gone down.
  * @hasty: hasty samples since @hasty_since.
  * @hasty_since: start of the current throttling window.
  * @throttled_until: when %PFM_MASK_THROTTLED lifts.
@@ -192,9 +192,11 @@ struct pfm_monitor {
 	u8			masked;
 	bool			user_reads;
 	bool			start_on_exec;
+	u64			claimed;
 	u64			since;
 	struct pfm_buffer	buffer;
 	struct pfm_gaps		gaps;
+	unsigned int		outages;
 	unsigned int		hasty;
 	u64			hasty_since;
 	u64			throttled_until;
@@ -217,14 +219,17 @@ struct pfm_monitor {
 
 /**
  * struct pfm_arch - how an architecture drives its PMUs
- * @claim: a session begins, for monitors like @mon. May sleep and refuse.
- * @release: that session has ended. May sleep. Serialised with @claim.
+ * @available: the PMDs that no other driver is keeping at present.
+ * @claim: reserve @resources, a bitmap of PMDs, for @mon and its like: on @cpu,
+ *	or on all if that is -1. Comes at load, and when a loaded context puts more
+ *	PMDs to use. May add bits of its own, sleep and refuse.
+ * @release: undo all claims of a session. May sleep. Serialised with @claim.
  * @check_pmc: refuse a value for a PMC of @mon, or adjust it.
  * @may_read_in_user_mode: whether policy allows that at present.
- * @prepare: @set's PMCs or used PMDs have changed. Updates @set->used_pmcs,
- *	precise_pmds and arch_enable, so that @restore has nothing to decide.
- * @cpu_up: this CPU has come online or woken, with its registers lost.
- * @enter: @mon, which may read in user mode, is now live here, and restored.
+ * @prepare: @set's PMCs or used PMDs have changed. Updates its precise_pmds
+ *	and arch_config, so that @restore has nothing to decide.
+ * @cpu_down: this CPU is about to lose its registers. No monitor is live.
+ * @enter: @mon is now live here, and restored.
  * @leave: it no longer is.
  * @restore: make the stopped hardware hold @mon's set. Cannot fail.
  * @start: start counting.
@@ -238,13 +243,14 @@ struct pfm_monitor {
  * from @restore on also in the overflow interrupt, which may be an NMI.
  */
 struct pfm_arch {
-	int (*claim)(const struct pfm_monitor *mon);
-	void (*release)(const struct pfm_monitor *mon);
+	u64 (*available)(void);
+	int (*claim)(const struct pfm_monitor *mon, int cpu, u64 *resources);
+	void (*release)(int cpu, u64 resources);
 	int (*check_pmc)(const struct pfm_monitor *mon, unsigned int num,
 			 u64 *value);
 	bool (*may_read_in_user_mode)(void);
 	void (*prepare)(struct pfm_set *set);
-	void (*cpu_up)(void);
+	void (*cpu_down)(void);
 	void (*enter)(struct pfm_monitor *mon);
 	void (*leave)(struct pfm_monitor *mon);
 	void (*restore)(struct pfm_monitor *mon);
@@ -290,7 +296,16 @@ extern struct pfm_pmu *pfm_pmu;
 
 int pfm_register_pmu(struct pfm_pmu *pmu);
 void pfm_unregister_pmu(struct pfm_pmu *pmu);
-bool pfm_handle_interrupt(struct pt_regs *regs);
+void pfm_explain_no_pmu(const char *why);
+
+enum pfm_interrupt_result {
+	PFM_INTERRUPT_RESUME,	/* restored; the caller is to start the counters */
+	PFM_INTERRUPT_MASKED,	/* restored, and to stay stopped */
+	PFM_INTERRUPT_PAUSING,	/* untouched: the interrupted code is pausing it */
+};
+
+enum pfm_interrupt_result pfm_handle_interrupt(struct pt_regs *regs, bool *wrapped);
+void pfm_handle_interrupt_soon(void);
 
 /*
  * A 64-bit counter is a base, which is a multiple of the hardware's range, plus

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-obj-y += counters.o claim.o user.o
+obj-y += probe.o checks.o reserve.o share.o counters.o nmi.o user.o
 obj-$(CONFIG_CPU_SUP_INTEL) += pebs.o format_pebs.o
 
 obj-$(CONFIG_PERFMON_INTEL_CORE) += perfmon_intel_core.o
@@ -8,3 +8,6 @@ perfmon_intel_core-y := intel_core.o
 
 obj-$(CONFIG_PERFMON_INTEL_ARCH) += perfmon_intel_arch.o
 perfmon_intel_arch-y := intel_arch.o
+
+obj-$(CONFIG_PERFMON_AMD64) += perfmon_amd64.o
+perfmon_amd64-y := amd64.o

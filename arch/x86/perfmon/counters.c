@@ -1,29 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Programming, starting, stopping and reading the counters, and their NMI.
+ * Programming, starting, stopping and reading the counters of the live monitor.
  *
- * The global control starts and stops all counters at once. The other registers
- * are only written when they change, which saves most where a write traps.
+ * A global control, where there is one, starts and stops them all at once.
+ * Otherwise their selectors do, one after another.
  */
-#include <linux/export.h>
-#include <linux/kprobes.h>
-#include <asm/apic.h>
-#include <asm/msr.h>
-#include <asm/nmi.h>
-
+#include "../events/perf_event.h"
 #include "glue.h"
 
 DEFINE_PER_CPU(struct pfm_x86_cpu, pfm_x86_cpu);
 
-void pfm_x86_write_pmc(struct pfm_x86_cpu *cpu, unsigned int num, u64 value)
+void pfm_x86_write_selector(struct pfm_x86_cpu *cpu, unsigned int num, u64 value)
 {
-	cpu->pmcs[num] = value;
-	if (num == PFM_X86_FIXED_CTRL)
-		value |= cpu->foreign_fixed;
+	cpu->selectors[num] = value;
 	wrmsrl(pfm_pmu->pmcs[num].addr, value);
 }
 
-static void pfm_x86_write_counter(struct pfm_x86_cpu *cpu, unsigned int num, s64 offset)
+void pfm_x86_write_pebs_enable(struct pfm_x86_cpu *cpu, u64 value)
+{
+	cpu->pebs_enable = value;
+	wrmsrl(MSR_IA32_PEBS_ENABLE, value);
+}
+
+static __always_inline void pfm_x86_write_counter(struct pfm_x86_cpu *cpu,
+						  unsigned int num, s64 offset)
 {
 	const struct pfm_pmd_desc *desc = &pfm_pmu->pmds[num];
 
@@ -40,26 +40,88 @@ void pfm_x86_zero_counters(struct pfm_x86_cpu *cpu, u64 pmds)
 	cpu->dirty &= ~pmds;
 }
 
-static s64 pfm_x86_read(unsigned int num)
+static __always_inline s64 __pfm_x86_read(unsigned int num)
 {
 	u64 raw;
 
 	rdpmcl(pfm_pmu->pmds[num].index, raw);
-	return sign_extend64(raw, pfm_x86_pmu()->width - 1);
+	return sign_extend64(raw, pfm_x86.width - 1);
 }
 
-static void pfm_x86_restore(struct pfm_monitor *mon)
+s64 pfm_x86_read(unsigned int num)
+{
+	return __pfm_x86_read(num);
+}
+
+/* Keep in arch_config the fields of the fixed control that the set uses. */
+void pfm_x86_prepare(struct pfm_set *set)
+{
+	const u64 pebs_only = pfm_x86.pebs_adaptive ? ICL_EVENTSEL_ADAPTIVE : 0;
+	u64 fields = 0;
+	unsigned int num;
+
+	pfm_for_each_reg(num, set->used_pmds >> PFM_X86_FIRST_FIXED)
+		fields |= PFM_X86_FIXED_BITS(num, INTEL_FIXED_BITS_MASK);
+	set->arch_config = fields ? set->pmcs[PFM_X86_FIXED_CTRL] & fields : 0;
+
+	if (!(pfm_pmu->pmc_mask & BIT_ULL(PFM_X86_PEBS_ENABLE)))
+		return;
+
+	/* A PEBS counter interrupts through its buffer instead. */
+	set->precise_pmds = set->pmcs[PFM_X86_PEBS_ENABLE] & set->used_pmds;
+	set->pmcs[0] &= ~(ARCH_PERFMON_EVENTSEL_INT | pebs_only);
+	set->pmcs[0] |= set->precise_pmds ? pebs_only : ARCH_PERFMON_EVENTSEL_INT;
+}
+
+/* Select the events of the counters in @pmds, and none for the other live ones. */
+static __always_inline void pfm_x86_select(struct pfm_x86_cpu *cpu,
+					   const struct pfm_set *set, u64 pmds)
+{
+	unsigned int num;
+
+	pfm_for_each_reg(num, cpu->live & PFM_X86_GENERAL) {
+		u64 value = pmds & BIT_ULL(num) ? set->pmcs[num] : 0;
+
+		if (cpu->selectors[num] != value)
+			pfm_x86_write_selector(cpu, num, value);
+	}
+}
+
+static noinline void pfm_x86_restore_pebs(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
+{
+	if (mon->set->precise_pmds)
+		pfm_pebs_restore(mon);
+	if (cpu->pebs_enable != mon->set->precise_pmds)
+		pfm_x86_write_pebs_enable(cpu, mon->set->precise_pmds);
+}
+
+void pfm_x86_restore(struct pfm_monitor *mon)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
 	struct pfm_set *set = mon->set;
 	unsigned int num;
 
-	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && unlikely(set->precise_pmds))
-		pfm_pebs_restore(mon);
+	if (cpu->live != mon->claimed) {
+		cpu->live = mon->claimed;
+		cpu->live_ctrl = pfm_x86_global_bits(mon->claimed);
+		if (unlikely(cpu->live & ~cpu->taken))
+			pfm_x86_take(cpu);
+		cpu->dirty |= cpu->live & PFM_X86_COUNTERS;
+	}
 
-	pfm_for_each_reg(num, set->used_pmcs) {
-		if (cpu->pmcs[num] != set->pmcs[num])
-			pfm_x86_write_pmc(cpu, num, set->pmcs[num]);
+	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && unlikely(cpu->pebs_enable | set->precise_pmds))
+		pfm_x86_restore_pebs(cpu, mon);
+
+	/*
+	 * An NMI that masks can land between the computing of a global control
+	 * and its writing, in a start or by a VM exit. Then this keeps all quiet.
+	 */
+	if (likely(pfm_x86.global_ctrl)) {
+		u64 fixed = likely(!mon->masked) ? set->arch_config : 0;
+
+		pfm_x86_select(cpu, set, likely(!mon->masked) ? set->used_pmds : 0);
+		if (cpu->fixed != fixed)
+			pfm_x86_write_fixed(cpu, fixed);
 	}
 
 	pfm_for_each_reg(num, set->used_pmds) {
@@ -68,153 +130,93 @@ static void pfm_x86_restore(struct pfm_monitor *mon)
 		if (cpu->offsets[num] != offset)
 			pfm_x86_write_counter(cpu, num, offset);
 	}
-	cpu->dirty |= set->used_pmds;
 }
 
-static void pfm_x86_start(struct pfm_monitor *mon)
+/* An NMI may find perf in the middle of a change, with its counters off. */
+static __always_inline void pfm_x86_write_ctrl(struct pfm_x86_cpu *cpu, u64 ours)
 {
-	wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL,
-	       this_cpu_read(pfm_x86_cpu.idle_ctrl) | mon->set->arch_enable);
+	WRITE_ONCE(cpu->enabled, ours);
+	if (likely(this_cpu_read(cpu_hw_events.enabled)))
+		ours |= READ_ONCE(cpu->idle_ctrl);
+	wrmsrl(pfm_x86.global_ctrl, ours);
 }
 
-static void pfm_x86_stop(void)
+static noinline void pfm_x86_start_each(struct pfm_x86_cpu *cpu, struct pfm_set *set)
 {
-	wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, this_cpu_read(pfm_x86_cpu.idle_ctrl));
+	WRITE_ONCE(cpu->starting, true);
+	barrier();
+	cpu->enabled = cpu->live_ctrl;
+	pfm_x86_select(cpu, set, set->used_pmds);
+	barrier();
+	WRITE_ONCE(cpu->starting, false);
 }
 
-static void pfm_x86_save(struct pfm_monitor *mon)
+void pfm_x86_start(struct pfm_monitor *mon)
 {
-	struct pfm_x86_cpu *cpu;
-	struct pfm_set *set = mon->set;
+	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
+
+	if (likely(pfm_x86.global_ctrl))
+		pfm_x86_write_ctrl(cpu, cpu->live_ctrl);
+	else
+		pfm_x86_start_each(cpu, mon->set);
+}
+
+static noinline void pfm_x86_stop_each(struct pfm_x86_cpu *cpu)
+{
 	unsigned int num;
 
-	pfm_x86_stop();
+	/* Not pfm_x86_select(): an NMI stops all, whatever it interrupted. */
+	pfm_for_each_reg(num, READ_ONCE(cpu->enabled))
+		pfm_x86_write_selector(cpu, num, 0);
+	WRITE_ONCE(cpu->enabled, 0);
+}
 
-	cpu = this_cpu_ptr(&pfm_x86_cpu);
+static __always_inline void __pfm_x86_stop(struct pfm_x86_cpu *cpu)
+{
+	if (likely(pfm_x86.global_ctrl))
+		pfm_x86_write_ctrl(cpu, 0);
+	else
+		pfm_x86_stop_each(cpu);
+}
+
+void pfm_x86_stop(struct pfm_x86_cpu *cpu)
+{
+	__pfm_x86_stop(cpu);
+}
+
+void pfm_x86_acknowledge(struct pfm_x86_cpu *cpu, u64 resources)
+{
+	if (pfm_x86.global_ack)
+		wrmsrl(pfm_x86.global_ack, pfm_x86_global_bits(resources) |
+		       (resources & PFM_X86_PEBS ? GLOBAL_STATUS_BUFFER_OVF : 0));
+}
+
+void pfm_x86_save(struct pfm_monitor *mon)
+{
+	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
+	struct pfm_set *set;
+	unsigned int num;
+
+	__pfm_x86_stop(cpu);
+
+	set = mon->set;
 	pfm_for_each_reg(num, set->used_pmds & ~set->precise_pmds) {
-		cpu->offsets[num] = pfm_x86_read(num);
-		pfm_fold_counter(set, num, cpu->offsets[num], PFM_X86_LOW_BITS);
+		s64 offset = __pfm_x86_read(num);
+
+		cpu->offsets[num] = offset;
+		pfm_fold_counter(set, num, offset, PFM_X86_LOW_BITS);
 	}
 
 	/* The values show every wrap, so the status is cleared without a look. */
-	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && unlikely(set->precise_pmds)) {
-		num = __ffs64(set->precise_pmds);
-		cpu->offsets[num] = pfm_x86_read(num);
-		pfm_pebs_save(mon, num, cpu->offsets[num]);
-		wrmsrl(MSR_CORE_PERF_GLOBAL_OVF_CTRL, set->arch_enable | GLOBAL_STATUS_BUFFER_OVF);
-	} else if (unlikely(set->wrapped)) {
-		wrmsrl(MSR_CORE_PERF_GLOBAL_OVF_CTRL, set->arch_enable);
+	if (likely(!(set->wrapped | set->precise_pmds)))
+		return;
+	pfm_x86_acknowledge(cpu, cpu->live);
+
+	if (!pfm_x86.self_masking)
+		pfm_x86_expect_nmis(cpu, set);
+
+	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && set->precise_pmds) {
+		cpu->offsets[0] = __pfm_x86_read(0);
+		pfm_pebs_save(mon, cpu->offsets[0]);
 	}
 }
-
-/* perf's handler passes every local NMI here while perfmon has the PMU. */
-int pfm_x86_nmi(struct pt_regs *regs)
-{
-	u64 status;
-
-	if (!READ_ONCE(pfm_x86_has_pmu))
-		return NMI_DONE;
-
-	rdmsrl(MSR_CORE_PERF_GLOBAL_STATUS, status);
-	if (likely(status & (pfm_x86_global_bits(pfm_pmu->counter_mask) |
-			     GLOBAL_STATUS_BUFFER_OVF))) {
-		/* Unmask first: the core may start the counters again. */
-		apic_write(APIC_LVTPC, APIC_DM_NMI);
-		if (!pfm_handle_interrupt(regs))
-			pfm_x86_stop();
-		return NMI_HANDLED;
-	}
-
-	/*
-	 * The overflow may have been handled before its interrupt came. Delivery
-	 * masks the vector, which tells such a latecomer from a foreign NMI.
-	 */
-	if (!(apic_read(APIC_LVTPC) & APIC_LVT_MASKED))
-		return NMI_DONE;
-	apic_write(APIC_LVTPC, APIC_DM_NMI);
-	return NMI_HANDLED;
-}
-NOKPROBE_SYMBOL(pfm_x86_nmi);
-
-static int pfm_x86_check_pmc(const struct pfm_monitor *mon, unsigned int num, u64 *value)
-{
-	/* The pin has no bearing on the count, and is not the user's to drive. */
-	if (num < PFM_X86_MAX_GENERAL)
-		*value &= ~ARCH_PERFMON_EVENTSEL_PIN_CONTROL;
-
-	if (num != PFM_X86_PEBS_ENABLE)
-		return 0;
-	if (*value && !pfm_x86_uses_pebs(mon))
-		return pfm_refuse(-EINVAL, "pmc%u: PEBS needs a context with a PEBS format", num);
-	if (mon->started)
-		return pfm_refuse(-EBUSY, "pmc%u: cannot change while the context is started", num);
-	return 0;
-}
-
-static void pfm_x86_prepare(struct pfm_set *set)
-{
-	u64 pebs_enable = pfm_pmu->pmc_mask & BIT_ULL(PFM_X86_PEBS_ENABLE);
-	unsigned int num;
-
-	/* Always restored, or the last owner's PEBS would stay on. */
-	set->used_pmcs = pebs_enable;
-	set->precise_pmds = pebs_enable ? set->pmcs[PFM_X86_PEBS_ENABLE] & set->used_pmds : 0;
-	set->arch_enable = pfm_x86_global_bits(set->used_pmds);
-
-	pfm_for_each_reg(num, set->used_pmds) {
-		set->used_pmcs |= BIT_ULL(pfm_pmu->pmds[num].pmc);
-
-		/* A PEBS counter interrupts through its buffer instead. */
-		if (set->precise_pmds & BIT_ULL(num))
-			set->pmcs[num] &= ~ARCH_PERFMON_EVENTSEL_INT;
-		else if (num < PFM_X86_MAX_GENERAL)
-			set->pmcs[num] |= ARCH_PERFMON_EVENTSEL_INT;
-	}
-}
-
-static const struct pfm_arch pfm_x86_arch = {
-	.claim			= pfm_x86_claim,
-	.release		= pfm_x86_release,
-	.check_pmc		= pfm_x86_check_pmc,
-	.may_read_in_user_mode	= pfm_x86_may_read_in_user_mode,
-	.prepare		= pfm_x86_prepare,
-	.cpu_up			= pfm_x86_cpu_up,
-	.enter			= pfm_x86_enter,
-	.leave			= pfm_x86_leave,
-	.restore		= pfm_x86_restore,
-	.start			= pfm_x86_start,
-	.save			= pfm_x86_save,
-	.read			= pfm_x86_read,
-	.user_ip		= pfm_x86_user_ip,
-};
-
-/**
- * pfm_x86_register - offer the description of an x86 PMU
- * @x86: the description.
- *
- * Return: 0, -ENODEV if the PMU is absent or does not work, or -ENOMEM.
- */
-int pfm_x86_register(struct pfm_x86_pmu *x86)
-{
-	struct x86_pmu_capability found;
-
-	if (cpu_feature_enabled(X86_FEATURE_HYBRID_CPU))
-		return -ENODEV;
-
-	/* perf has tried the registers at boot, and it forwards their NMI. */
-	perf_get_x86_pmu_capability(&found);
-	if (found.version < 2)
-		return -ENODEV;
-
-	x86->pmu.arch = &pfm_x86_arch;
-	x86->pmu.low_bits = PFM_X86_LOW_BITS;
-	x86->pmu.counter_mask = x86->pmu.pmd_mask;
-	return pfm_register_pmu(&x86->pmu);
-}
-EXPORT_SYMBOL_GPL(pfm_x86_register);
-
-void pfm_x86_unregister(struct pfm_x86_pmu *x86)
-{
-	pfm_unregister_pmu(&x86->pmu);
-}
-EXPORT_SYMBOL_GPL(pfm_x86_unregister);

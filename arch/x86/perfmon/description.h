@@ -11,43 +11,50 @@
 
 /* General counters and their selectors are numbered from 0. */
 #define PFM_X86_MAX_GENERAL	16
+#define PFM_X86_MAX_FIXED	8
 #define PFM_X86_FIRST_FIXED	16	/* PMD */
 #define PFM_X86_FIXED_CTRL	16	/* PMC */
 #define PFM_X86_PEBS_ENABLE	17	/* PMC */
-#define PFM_X86_NR_REGS		32
+#define PFM_X86_NR_PMCS		(PFM_X86_PEBS_ENABLE + 1)
+#define PFM_X86_NR_PMDS		(PFM_X86_FIRST_FIXED + PFM_X86_MAX_FIXED)
 
 /**
- * struct pfm_x86_pmu - the description of an x86 PMU
- * @pmu: the part for the core. pfm_x86_register() fills in what is the same for
- *	all: arch, low_bits and counter_mask.
- * @width: bits in the narrowest counter.
- * @pebs_record_size: 0 without PEBS.
+ * struct pfm_x86_hardware - what perf found in CPUID, and tried out, at boot
+ * @version: of the vendor's architectural PMU.
+ * @width: bits in a counter.
+ * @general: bitmap of the general counters.
+ * @fixed: bitmap of the fixed counters.
+ * @pebs: PEBS works.
+ * @selectors: the address of each general counter's selector.
+ * @counters: the address of each general counter.
  */
-struct pfm_x86_pmu {
-	struct pfm_pmu	pmu;
+struct pfm_x86_hardware {
+	unsigned int	version;
 	unsigned int	width;
-	unsigned int	pebs_record_size;
+	u64		general;
+	u64		fixed;
+	bool		pebs;
+	u32		selectors[PFM_X86_MAX_GENERAL];
+	u32		counters[PFM_X86_MAX_GENERAL];
 };
 
-int pfm_x86_register(struct pfm_x86_pmu *x86);
-void pfm_x86_unregister(struct pfm_x86_pmu *x86);
+int pfm_x86_probe(struct pfm_x86_hardware *hw);
+int pfm_x86_register(struct pfm_pmu *pmu);
 
-#define PFM_INTEL_SELECTOR_RSVD	(GENMASK_ULL(63, 32) | ARCH_PERFMON_EVENTSEL_ANY | \
-				 ARCH_PERFMON_EVENTSEL_INT)
-
-#define PFM_INTEL_SELECTOR(n) {						\
-	.name		= "PERFEVTSEL" #n,				\
-	.addr		= MSR_ARCH_PERFMON_EVENTSEL0 + (n),		\
+/* The rows of a general counter, which Intel and AMD lay out alike */
+#define PFM_X86_SELECTOR(label, n, msr, reserved) {			\
+	.name		= label,					\
+	.addr		= (msr),					\
 	.dfl		= ARCH_PERFMON_EVENTSEL_INT,			\
-	.rsvd		= PFM_INTEL_SELECTOR_RSVD,			\
+	.rsvd		= (reserved),					\
 	.cpu_bits	= ARCH_PERFMON_EVENTSEL_ANY,			\
 	.pmds		= BIT_ULL(n),					\
 	.may_quiet	= true,						\
 }
 
-#define PFM_INTEL_COUNTER(n, width) {					\
-	.name		= "PMC" #n,					\
-	.addr		= MSR_ARCH_PERFMON_PERFCTR0 + (n),		\
+#define PFM_X86_COUNTER(label, n, msr, width) {				\
+	.name		= label,					\
+	.addr		= (msr),					\
 	.rsvd		= GENMASK_ULL(63, width),			\
 	.user_bits	= ARCH_PERFMON_EVENTSEL_USR,			\
 	.kernel_bits	= ARCH_PERFMON_EVENTSEL_OS,			\
@@ -55,17 +62,27 @@ void pfm_x86_unregister(struct pfm_x86_pmu *x86);
 	.pmc		= (n),						\
 }
 
-/* @bits in the field of fixed counter @n */
-#define PFM_INTEL_FIXED_BITS(n, bits)	((u64)(bits) << (n) * INTEL_FIXED_BITS_STRIDE)
+#define PFM_X86_SELECTOR_RSVD	(GENMASK_ULL(63, 32) | ARCH_PERFMON_EVENTSEL_ANY | \
+				 ARCH_PERFMON_EVENTSEL_INT)
 
-#define PFM_INTEL_FIXED_COUNTER(n, width) {				\
-	.name		= "FIXED_CTR" #n,				\
-	.addr		= MSR_ARCH_PERFMON_FIXED_CTR0 + (n),		\
+/* @bits in the field of Intel's fixed counter @n */
+#define PFM_X86_FIXED_BITS(n, bits)	((u64)(bits) << (n) * INTEL_FIXED_BITS_STRIDE)
+
+#define PFM_X86_FIXED_COUNTER(label, n, msr, width) {			\
+	.name		= label,					\
+	.addr		= (msr),					\
 	.rsvd		= GENMASK_ULL(63, width),			\
-	.user_bits	= PFM_INTEL_FIXED_BITS(n, INTEL_FIXED_0_USER),	\
-	.kernel_bits	= PFM_INTEL_FIXED_BITS(n, INTEL_FIXED_0_KERNEL), \
+	.user_bits	= PFM_X86_FIXED_BITS(n, INTEL_FIXED_0_USER),	\
+	.kernel_bits	= PFM_X86_FIXED_BITS(n, INTEL_FIXED_0_KERNEL),	\
 	.index		= INTEL_PMC_FIXED_RDPMC_BASE | (n),		\
 	.pmc		= PFM_X86_FIXED_CTRL,				\
+}
+
+/* Counter 0 is the one that has PEBS on every processor. */
+#define PFM_X86_PEBS_PMC {						\
+	.name		= "PEBS_ENABLE",				\
+	.addr		= MSR_IA32_PEBS_ENABLE,				\
+	.rsvd		= ~1ULL,					\
 }
 
 #endif /* _X86_PERFMON_DESCRIPTION_H */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The sampling formats "pebs_core" and "pebs": two headers for the same records.
- * pebs.c fills their buffers, and finds each counter's reload value in private[].
+ * pebs.c fills their buffers, and finds the counter's reload value in private[0].
  */
 #include <uapi/linux/perfmon_pebs.h>
 
@@ -10,6 +10,7 @@
 static_assert(sizeof(struct pfm_pebs_core_smpl_arg) == 72);
 static_assert(sizeof(struct pfm_pebs_core_smpl_hdr) == 144);
 static_assert(sizeof(struct pfm_pebs_core_smpl_entry) == 144);
+static_assert(sizeof(struct pfm_pebs_smpl_entry) == 200);
 static_assert(sizeof(struct pfm_pebs_smpl_arg) == 256);
 static_assert(sizeof(struct pfm_pebs_smpl_hdr) == 128);
 
@@ -27,7 +28,7 @@ static int pebs_check_period(const char *what, u64 value)
 
 static int pebs_check_support(void)
 {
-	if (!pfm_x86_pmu()->pebs_record_size || !pfm_pebs_works())
+	if (!(pfm_pmu->pmc_mask & BIT_ULL(PFM_X86_PEBS_ENABLE)))
 		return pfm_refuse(-EINVAL, "the %s PMU offers no PEBS here", pfm_pmu->name);
 	return 0;
 }
@@ -56,7 +57,8 @@ static int pebs_check_set(const struct pfm_set *set)
 		return pfm_refuse(-EINVAL, "set %u: pmc0 does not enable the PEBS counter", set->id);
 	if (set->pmds[0].random)
 		return pfm_refuse(-EINVAL, "pmd0: PEBS cannot have random periods");
-	return pebs_check_period("pmd0: reg_long_reset", set->pmds[0].long_reset);
+	return pebs_check_period("pmd0: reg_long_reset", set->pmds[0].long_reset) ?:
+	       pfm_x86_check_pebs_event(set->pmcs[0]);
 }
 
 static int pebs_check_sets(struct xarray *sets)
@@ -86,6 +88,8 @@ static int pebs_core_validate(const void *data, u64 *size)
 
 	if (err)
 		return err;
+	if (pfm_x86.pebs_entry_size != PEBS_CORE_RECORD)
+		return pfm_refuse(-EINVAL, "this processor's records need the format \"pebs\"");
 	if (arg->buf_size < PEBS_CORE_MIN_SIZE)
 		return pfm_refuse(-EINVAL, "buf_size must be at least %u bytes", PEBS_CORE_MIN_SIZE);
 	if (!arg->intr_thres || arg->intr_thres > capacity)
@@ -138,7 +142,7 @@ static struct pfm_format pebs_core_format = {
 static int pebs_validate(const void *data, u64 *size)
 {
 	const struct pfm_pebs_smpl_arg *arg = data;
-	size_t min = sizeof(struct pfm_pebs_smpl_hdr) + pfm_x86_pmu()->pebs_record_size;
+	size_t min = sizeof(struct pfm_pebs_smpl_hdr) + pfm_x86.pebs_entry_size;
 	int err = pebs_check_support() ?: pebs_check_period("cnt_reset[0]", arg->cnt_reset[0]);
 
 	if (err)
@@ -153,7 +157,7 @@ static int pebs_validate(const void *data, u64 *size)
 static void pebs_init(struct pfm_buffer *buf, const void *data)
 {
 	const struct pfm_pebs_smpl_arg *arg = data;
-	size_t size = pfm_x86_pmu()->pebs_record_size;
+	size_t size = pfm_x86.pebs_entry_size;
 	struct pfm_pebs_smpl_hdr *hdr = buf->data;
 	size_t capacity = (buf->size - sizeof(*hdr)) / size;
 	/* Keep room for the records that come before the interrupt does. */
@@ -161,7 +165,7 @@ static void pebs_init(struct pfm_buffer *buf, const void *data)
 
 	buf->start = sizeof(*hdr);
 	buf->limit = buf->start + (capacity - spare - 1) * size;
-	memcpy(buf->private, arg->cnt_reset, sizeof(buf->private));
+	buf->private[0] = arg->cnt_reset[0];
 
 	hdr->buf_size = buf->size;
 	hdr->pebs_size = capacity * size;

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What the parts of the x86 glue share.
+ *
+ * perf and perfmon divide a CPU's PMU into resources: each counter, and PEBS as
+ * a whole. A set of resources is a bitmap of PMDs, with one more bit for PEBS.
  */
 #ifndef _X86_PERFMON_GLUE_H
 #define _X86_PERFMON_GLUE_H
@@ -10,44 +13,89 @@
 
 #include "description.h"
 
-/* A write to a general counter sign-extends bit 31, so that is its range. */
+#define PFM_X86_GENERAL		GENMASK_ULL(PFM_X86_MAX_GENERAL - 1, 0)
+#define PFM_X86_FIXED		GENMASK_ULL(PFM_X86_NR_PMDS - 1, PFM_X86_FIRST_FIXED)
+#define PFM_X86_COUNTERS	(PFM_X86_GENERAL | PFM_X86_FIXED)
+#define PFM_X86_PEBS		BIT_ULL(PFM_X86_NR_PMDS)
+
+/* A write to Intel's general counters sign-extends bit 31, so that is the range. */
 #define PFM_X86_LOW_BITS	GENMASK_ULL(30, 0)
 
 /* Room for the records that come between a PEBS threshold and its interrupt */
 #define PFM_PEBS_SPARE_RECORDS	4
 
 /**
- * struct pfm_x86_cpu - what one CPU's registers hold while perfmon has the PMU
- * @pmcs: each PMC, so that a write that changes nothing can be left out.
- * @offsets: each counter when it last stopped, for the same purpose.
- * @dirty: the counters that are not zero.
- * @idle_ctrl: the bits of the global control that are not ours.
- * @found_ctrl: the global control as perf left it.
- * @found_fixed: the fixed control as perf left it, which perf remembers.
- * @foreign_fixed: the bits of that which are not ours.
+ * struct pfm_x86_config - how this machine's counters are driven
+ * @global_ctrl: the register that starts and stops all counters, or 0.
+ * @global_ack: the register that clears their overflow status, or 0.
+ * @width: bits in a counter.
+ * @self_masking: delivering the interrupt masks its vector.
+ * @pebs_entry_size: of a record in a sampling buffer; 0 without PEBS.
+ * @pebs_adaptive: the hardware's records are of format 4 or later.
+ */
+struct pfm_x86_config {
+	u32	global_ctrl;
+	u32	global_ack;
+	u8	width;
+	bool	self_masking;
+	u16	pebs_entry_size;
+	bool	pebs_adaptive;
+};
+
+extern struct pfm_x86_config pfm_x86;
+
+/**
+ * struct pfm_x86_cpu - perfmon's share of one CPU's PMU
+ * @live: the resources of the live monitor. perf schedules around them.
+ * @taken: those, and what earlier monitors left that perf has not asked for yet.
+ * @reserved: the resources of this CPU's system-wide session.
+ * @dirty: the taken counters that may not be zero.
+ * @perf_ctrl: what perf wants in the global control while it is enabled.
+ * @idle_ctrl: that, without the taken counters.
+ * @live_ctrl: the live counters' bits in the global control.
+ * @enabled: @live_ctrl while they are to count, else 0.
+ * @fixed: our fields of the fixed control.
+ * @pebs_enable: our bits of PEBS_ENABLE.
+ * @selectors: the selector of each taken counter.
+ * @offsets: each taken counter when it last stopped.
+ * @monitor: the live one, as far as the glue has seen.
+ * @starting: selectors are being enabled one by one.
+ * @resume: the NMI is to start the counters again when perf has had its turn.
+ * @nmi_was_due: the NMI is to be claimed even if nobody finds an overflow.
+ * @late_nmis: overflows that were handled before their NMI came, or may be.
+ * @late_until: in jiffies, when those are no longer expected.
+ *
+ * Knowing what each register holds lets a write that changes nothing be left
+ * out, which saves most where a write traps.
  */
 struct pfm_x86_cpu {
-	u64	pmcs[PFM_X86_NR_REGS];
-	s64	offsets[PFM_X86_NR_REGS];
-	u64	dirty;
-	u64	idle_ctrl;
-	u64	found_ctrl;
-	u64	found_fixed;
-	u64	foreign_fixed;
+	u64			live;
+	u64			taken;
+	u64			reserved;
+	u64			dirty;
+	u64			perf_ctrl;
+	u64			idle_ctrl;
+	u64			live_ctrl;
+	u64			enabled;
+	u64			fixed;
+	u64			pebs_enable;
+	u64			selectors[PFM_X86_MAX_GENERAL];
+	s64			offsets[PFM_X86_NR_PMDS];
+	struct pfm_monitor	*monitor;
+	bool			starting;
+	bool			resume;
+	bool			nmi_was_due;
+	unsigned int		late_nmis;
+	unsigned long		late_until;
 };
 
 DECLARE_PER_CPU(struct pfm_x86_cpu, pfm_x86_cpu);
 
-static inline const struct pfm_x86_pmu *pfm_x86_pmu(void)
+/* These counters in perf's numbering, which is that of the global registers */
+static inline u64 pfm_x86_global_bits(u64 resources)
 {
-	return container_of(pfm_pmu, struct pfm_x86_pmu, pmu);
-}
-
-/* The bits of these counters in the global registers */
-static inline u64 pfm_x86_global_bits(u64 pmds)
-{
-	return (pmds & GENMASK_ULL(PFM_X86_MAX_GENERAL - 1, 0)) |
-	       pmds >> PFM_X86_FIRST_FIXED << INTEL_PMC_IDX_FIXED;
+	return (resources & PFM_X86_GENERAL) |
+	       (resources & PFM_X86_FIXED) << (INTEL_PMC_IDX_FIXED - PFM_X86_FIRST_FIXED);
 }
 
 static inline bool pfm_x86_uses_pebs(const struct pfm_monitor *mon)
@@ -56,14 +104,37 @@ static inline bool pfm_x86_uses_pebs(const struct pfm_monitor *mon)
 	       !mon->buffer.format->record;
 }
 
-/* counters.c */
-void pfm_x86_write_pmc(struct pfm_x86_cpu *cpu, unsigned int num, u64 value);
-void pfm_x86_zero_counters(struct pfm_x86_cpu *cpu, u64 pmds);
+/* checks.c */
+int pfm_x86_check_pmc(const struct pfm_monitor *mon, unsigned int num, u64 *value);
+int pfm_x86_check_pebs_event(u64 selector);
 
-/* claim.c */
-int pfm_x86_claim(const struct pfm_monitor *mon);
-void pfm_x86_release(const struct pfm_monitor *mon);
-void pfm_x86_cpu_up(void);
+/* reserve.c */
+extern u64 pfm_x86_thread_reserved;
+u64 pfm_x86_available(void);
+int pfm_x86_refuse_kept(u64 resources);
+int pfm_x86_claim(const struct pfm_monitor *mon, int cpu, u64 *resources);
+void pfm_x86_release(int cpu, u64 resources);
+
+/* share.c */
+u64 pfm_x86_kept_by_perf(int cpu);
+void pfm_x86_take(struct pfm_x86_cpu *cpu);
+void pfm_x86_give_all(void);
+void pfm_x86_write_fixed(struct pfm_x86_cpu *cpu, u64 fields);
+
+/* counters.c */
+void pfm_x86_write_selector(struct pfm_x86_cpu *cpu, unsigned int num, u64 value);
+void pfm_x86_write_pebs_enable(struct pfm_x86_cpu *cpu, u64 value);
+void pfm_x86_zero_counters(struct pfm_x86_cpu *cpu, u64 pmds);
+void pfm_x86_prepare(struct pfm_set *set);
+void pfm_x86_restore(struct pfm_monitor *mon);
+void pfm_x86_start(struct pfm_monitor *mon);
+void pfm_x86_stop(struct pfm_x86_cpu *cpu);
+void pfm_x86_acknowledge(struct pfm_x86_cpu *cpu, u64 resources);
+void pfm_x86_save(struct pfm_monitor *mon);
+s64 pfm_x86_read(unsigned int num);
+
+/* nmi.c */
+void pfm_x86_expect_nmis(struct pfm_x86_cpu *cpu, const struct pfm_set *set);
 
 /* user.c */
 bool pfm_x86_may_read_in_user_mode(void);
@@ -73,10 +144,10 @@ unsigned long pfm_x86_user_ip(struct task_struct *task, struct pt_regs *regs);
 bool pfm_x86_in_syscall_entry(unsigned long ip);
 
 /* pebs.c */
-bool pfm_pebs_works(void);
+void pfm_pebs_probe(void);
 int pfm_pebs_get_windows(void);
 void pfm_pebs_put_windows(void);
 void pfm_pebs_restore(struct pfm_monitor *mon);
-void pfm_pebs_save(struct pfm_monitor *mon, unsigned int num, s64 offset);
+void pfm_pebs_save(struct pfm_monitor *mon, s64 offset);
 
 #endif /* _X86_PERFMON_GLUE_H */

@@ -1,66 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Intel's architectural PMU, from version 2: whatever CPUID leaf 0xa lists.
+ * Intel's architectural PMU, of any version: the counters that CPUID lists.
  */
 #include <linux/module.h>
 #include <asm/cpu_device_id.h>
 
 #include "description.h"
 
-#define ARCH_MAX_GENERAL	8
-#define ARCH_MAX_FIXED		4
+/* Only this many counters of each kind have the addresses of versions 1 to 5. */
+#define ARCH_LEGACY_GENERAL	8
+#define ARCH_LEGACY_FIXED	4
 
-static struct pfm_pmc_desc arch_pmcs[] = {
-	PFM_INTEL_SELECTOR(0), PFM_INTEL_SELECTOR(1),
-	PFM_INTEL_SELECTOR(2), PFM_INTEL_SELECTOR(3),
-	PFM_INTEL_SELECTOR(4), PFM_INTEL_SELECTOR(5),
-	PFM_INTEL_SELECTOR(6), PFM_INTEL_SELECTOR(7),
+static struct pfm_pmc_desc arch_pmcs[PFM_X86_NR_PMCS] = {
 	[PFM_X86_FIXED_CTRL] = {
 		.name	= "FIXED_CTRL",
 		.addr	= MSR_CORE_PERF_FIXED_CTR_CTRL,
 		.rsvd	= ~0ULL,
 	},
+	[PFM_X86_PEBS_ENABLE] = PFM_X86_PEBS_PMC,
 };
 
-static struct pfm_pmd_desc arch_pmds[] = {
-	PFM_INTEL_COUNTER(0, 32), PFM_INTEL_COUNTER(1, 32),
-	PFM_INTEL_COUNTER(2, 32), PFM_INTEL_COUNTER(3, 32),
-	PFM_INTEL_COUNTER(4, 32), PFM_INTEL_COUNTER(5, 32),
-	PFM_INTEL_COUNTER(6, 32), PFM_INTEL_COUNTER(7, 32),
-	[PFM_X86_FIRST_FIXED] =
-	PFM_INTEL_FIXED_COUNTER(0, 32), PFM_INTEL_FIXED_COUNTER(1, 32),
-	PFM_INTEL_FIXED_COUNTER(2, 32), PFM_INTEL_FIXED_COUNTER(3, 32),
+static struct pfm_pmd_desc arch_pmds[PFM_X86_NR_PMDS];
+
+static struct pfm_pmu arch_pmu = {
+	.name		= "Intel architectural",
+	.owner		= THIS_MODULE,
+	.generic	= true,
+	.pmcs		= arch_pmcs,
+	.pmds		= arch_pmds,
 };
 
-static struct pfm_x86_pmu arch_pmu = {
-	.pmu = {
-		.name		= "Intel architectural",
-		.owner		= THIS_MODULE,
-		.generic	= true,
-		.pmcs		= arch_pmcs,
-		.pmds		= arch_pmds,
-	},
-	.width = 64,
-};
-
-static void __init arch_add_counter(unsigned int num, unsigned int width)
+/* Whether a counter can count both threads of its core */
+static bool __init arch_any_thread(const struct pfm_x86_hardware *hw)
 {
-	arch_pmds[num].rsvd = GENMASK_ULL(63, width);
-	arch_pmu.pmu.pmd_mask |= BIT_ULL(num);
-	arch_pmu.pmu.pmc_mask |= BIT_ULL(arch_pmds[num].pmc);
-	arch_pmu.width = min(arch_pmu.width, width);
+	union cpuid10_edx edx = { .full = cpuid_edx(0xa) };
+
+	return hw->version >= 3 && !edx.split.anythread_deprecated;
 }
 
-static void __init arch_add_fixed(unsigned int n, unsigned int width, bool any_thread)
+static void __init arch_add_general(const struct pfm_x86_hardware *hw, unsigned int n)
 {
-	struct pfm_pmc_desc *ctrl = &arch_pmcs[PFM_X86_FIXED_CTRL];
-	u64 any = any_thread ? PFM_INTEL_FIXED_BITS(n, INTEL_FIXED_0_ANYTHREAD) : 0;
+	u32 counter = n < ARCH_LEGACY_GENERAL ? MSR_ARCH_PERFMON_PERFCTR0 + n : hw->counters[n];
+	u64 rsvd = PFM_X86_SELECTOR_RSVD & ~(arch_any_thread(hw) ? ARCH_PERFMON_EVENTSEL_ANY : 0);
 
-	arch_add_counter(PFM_X86_FIRST_FIXED + n, width);
+	arch_pmcs[n] = (struct pfm_pmc_desc)PFM_X86_SELECTOR("", n, hw->selectors[n], rsvd);
+	arch_pmds[n] = (struct pfm_pmd_desc)PFM_X86_COUNTER("", n, counter, hw->width);
+	snprintf(arch_pmcs[n].name, sizeof(arch_pmcs[n].name), "PERFEVTSEL%u", n);
+	snprintf(arch_pmds[n].name, sizeof(arch_pmds[n].name), "PMC%u", n);
+
+	arch_pmu.pmc_mask |= BIT_ULL(n);
+	arch_pmu.pmd_mask |= BIT_ULL(n);
+}
+
+static void __init arch_add_fixed(const struct pfm_x86_hardware *hw, unsigned int n)
+{
+	u32 counter = n < ARCH_LEGACY_FIXED ? MSR_CORE_PERF_FIXED_CTR0 + n :
+		      MSR_IA32_PMC_V6_FX0_CTR + n * MSR_IA32_PMC_V6_STEP;
+	u64 any = arch_any_thread(hw) ? PFM_X86_FIXED_BITS(n, INTEL_FIXED_0_ANYTHREAD) : 0;
+	struct pfm_pmc_desc *ctrl = &arch_pmcs[PFM_X86_FIXED_CTRL];
+	struct pfm_pmd_desc *pmd = &arch_pmds[PFM_X86_FIRST_FIXED + n];
+
+	if (n >= ARCH_LEGACY_FIXED && hw->version < 6)
+		return;
+
+	*pmd = (struct pfm_pmd_desc)PFM_X86_FIXED_COUNTER("", n, counter, hw->width);
+	snprintf(pmd->name, sizeof(pmd->name), "FIXED_CTR%u", n);
+
 	ctrl->pmds |= BIT_ULL(PFM_X86_FIRST_FIXED + n);
-	ctrl->dfl |= PFM_INTEL_FIXED_BITS(n, INTEL_FIXED_0_ENABLE_PMI);
-	ctrl->rsvd &= ~(PFM_INTEL_FIXED_BITS(n, INTEL_FIXED_0_KERNEL | INTEL_FIXED_0_USER) | any);
+	ctrl->dfl |= PFM_X86_FIXED_BITS(n, INTEL_FIXED_0_ENABLE_PMI);
+	ctrl->rsvd &= ~(pmd->user_bits | pmd->kernel_bits | any);
 	ctrl->cpu_bits |= any;
+
+	arch_pmu.pmc_mask |= BIT_ULL(PFM_X86_FIXED_CTRL);
+	arch_pmu.pmd_mask |= ctrl->pmds;
 }
 
 static const struct x86_cpu_id arch_cpus[] = {
@@ -71,25 +83,18 @@ MODULE_DEVICE_TABLE(x86cpu, arch_cpus);
 
 static int __init arch_init(void)
 {
-	union cpuid10_eax eax;
-	union cpuid10_edx edx;
+	struct pfm_x86_hardware hw;
 	unsigned int n;
-	bool any_thread;
 
-	if (!x86_match_cpu(arch_cpus))
+	if (!x86_match_cpu(arch_cpus) || pfm_x86_probe(&hw))
 		return -ENODEV;
 
-	eax.full = cpuid_eax(0xa);
-	edx.full = cpuid_edx(0xa);
-	any_thread = eax.split.version_id >= 3 && !edx.split.anythread_deprecated;
-
-	for (n = 0; n < min_t(unsigned int, eax.split.num_counters, ARCH_MAX_GENERAL); n++) {
-		arch_add_counter(n, eax.split.bit_width);
-		if (any_thread)
-			arch_pmcs[n].rsvd &= ~ARCH_PERFMON_EVENTSEL_ANY;
-	}
-	for (n = 0; n < min_t(unsigned int, edx.split.num_counters_fixed, ARCH_MAX_FIXED); n++)
-		arch_add_fixed(n, edx.split.bit_width_fixed, any_thread);
+	pfm_for_each_reg(n, hw.general)
+		arch_add_general(&hw, n);
+	pfm_for_each_reg(n, hw.fixed)
+		arch_add_fixed(&hw, n);
+	if (hw.pebs)
+		arch_pmu.pmc_mask |= BIT_ULL(PFM_X86_PEBS_ENABLE);
 
 	return pfm_x86_register(&arch_pmu);
 }
@@ -97,7 +102,7 @@ module_init(arch_init);
 
 static void __exit arch_exit(void)
 {
-	pfm_x86_unregister(&arch_pmu);
+	pfm_unregister_pmu(&arch_pmu);
 }
 module_exit(arch_exit);
 

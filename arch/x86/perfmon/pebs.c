@@ -3,107 +3,180 @@
  * PEBS: moving records from the hardware's window to a sampling buffer.
  *
  * With page-table isolation, hardware can only write to the CPU entry area. perf
- * maps a window there for each CPU, and perfmon uses it while it has the PMU. The
+ * maps a window there for each CPU, which is perfmon's while it has PEBS. The
  * window is emptied whenever the counters stop, so it never mixes two monitors.
  */
-#include <linux/cpu.h>
-#include <asm/intel_ds.h>
+#include <linux/perf_event.h>
 #include <uapi/linux/perfmon_pebs.h>
 
 #include "../events/perf_event.h"
 #include "glue.h"
 
-/* The core serialises claims and releases. */
-static unsigned int pfm_pebs_sessions;
+/* The groups asked of adaptive PEBS, in the order in which it writes them */
+#define PFM_PEBS_GROUPS	(PEBS_DATACFG_MEMINFO | PEBS_DATACFG_GP)
 
+struct pfm_pebs_adaptive {
+	struct pebs_basic	basic;
+	struct pebs_meminfo	memory;
+	struct pebs_gprs	regs;
+};
+
+void pfm_pebs_probe(void)
+{
+	if (!x86_pmu.pebs || x86_pmu.pebs_broken || x86_pmu.version < 2)
+		return;
+
+	if (x86_pmu.intel_cap.pebs_format < 4) {
+		pfm_x86.pebs_entry_size = x86_pmu.pebs_record_size;
+	} else if (x86_pmu.intel_cap.pebs_baseline) {
+		pfm_x86.pebs_entry_size = sizeof(struct pfm_pebs_smpl_entry);
+		pfm_x86.pebs_adaptive = true;
+	}
+}
+
+/* perf keeps the windows for as long as anyone holds its reservation. */
 int pfm_pebs_get_windows(void)
 {
-	if (!pfm_pebs_sessions) {
-		reserve_ds_buffers();
-		if (!x86_pmu.pebs_active) {
-			release_ds_buffers();
-			return pfm_refuse(-ENOMEM, "no memory for the PEBS windows");
-		}
-	}
-	pfm_pebs_sessions++;
-	return 0;
+	if (x86_reserve_hardware())
+		return pfm_refuse(-EBUSY, "another driver has reserved the PMU");
+	if (x86_pmu.pebs_active)
+		return 0;
+
+	x86_release_hardware();
+	return pfm_refuse(-ENOMEM, "no memory for the PEBS windows");
 }
 
 void pfm_pebs_put_windows(void)
 {
-	if (!--pfm_pebs_sessions)
-		release_ds_buffers();
+	x86_release_hardware();
 }
 
-bool pfm_pebs_works(void)
+static size_t pfm_pebs_record_size(void)
 {
-	return x86_pmu.pebs && !x86_pmu.pebs_broken;
+	return pfm_x86.pebs_adaptive ? sizeof(struct pfm_pebs_adaptive) :
+				       pfm_x86.pebs_entry_size;
 }
 
 void pfm_pebs_restore(struct pfm_monitor *mon)
 {
+	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
 	struct debug_store *ds = this_cpu_ptr(&cpu_debug_store);
 	const struct pfm_buffer *buf = &mon->buffer;
-	size_t size = pfm_x86_pmu()->pebs_record_size;
-	size_t window = ds->pebs_absolute_maximum - ds->pebs_buffer_base -
-			PFM_PEBS_SPARE_RECORDS * size;
-	size_t until_full = pfm_buffer_full(buf) ? size : buf->limit + size - buf->used;
+	size_t size = pfm_pebs_record_size();
+	size_t room = (size_t)(ds->pebs_absolute_maximum - ds->pebs_buffer_base) / size;
+	size_t until_full = pfm_buffer_full(buf) ? 1 :
+			    (buf->limit - buf->used) / pfm_x86.pebs_entry_size + 1;
 
-	ds->pebs_interrupt_threshold = ds->pebs_buffer_base + min(window, until_full);
+	/* Records that perf's last event left behind are nobody's. */
+	ds->pebs_index = ds->pebs_buffer_base;
+	ds->pebs_interrupt_threshold = ds->pebs_buffer_base +
+				       min(room - PFM_PEBS_SPARE_RECORDS, until_full) * size;
 	ds->pebs_event_reset[0] = buf->private[0] & ~pfm_pmu->pmds[0].rsvd;
+
+	/* Through perf's copy, so that it sets its own groups again. */
+	if (pfm_x86.pebs_adaptive && cpuc->active_pebs_data_cfg != PFM_PEBS_GROUPS) {
+		cpuc->active_pebs_data_cfg = PFM_PEBS_GROUPS;
+		wrmsrl(MSR_PEBS_DATA_CFG, PFM_PEBS_GROUPS);
+	}
 }
 
 /* The instruction that entered the kernel is a user event with a kernel state. */
-static void pfm_pebs_hide_kernel(struct pfm_pebs_core_smpl_entry *record,
-				 struct task_struct *task)
+static noinline void pfm_pebs_hide_kernel(struct pfm_monitor *mon, u64 ip, u64 cx,
+					  struct pfm_pebs_smpl_entry *entry)
 {
-	u64 ip = pfm_x86_in_syscall_entry(record->ip) ? record->ecx :
-							pfm_x86_user_ip(task, NULL);
+	ip = pfm_x86_in_syscall_entry(ip) ? cx : pfm_x86_user_ip(mon->task ?: current, NULL);
 
-	memset(record, 0, sizeof(*record));
-	record->ip = ip;
+	memset(entry, 0, pfm_x86.pebs_entry_size);
+	entry->ip = ip < TASK_SIZE_MAX ? ip : 0;
+	if (pfm_x86.pebs_entry_size > offsetof(typeof(*entry), exact_ip))
+		entry->exact_ip = entry->ip;
+}
+
+/* Formats 0 to 3 are each a longer part of the entry. */
+static void pfm_pebs_copy(struct pfm_monitor *mon, void *to, void *window, size_t count,
+			  bool kernel)
+{
+	size_t size = pfm_x86.pebs_entry_size;
+
+	/* In the window, because user space can watch the buffer. */
+	for (void *next = window; !kernel && next < window + count * size; next += size) {
+		struct pfm_pebs_smpl_entry *entry = next;
+		u64 highest = entry->ip;
+
+		if (size > offsetof(typeof(*entry), daddr))
+			highest = max(highest, entry->daddr);
+		if (size > offsetof(typeof(*entry), exact_ip))
+			highest = max(highest, entry->exact_ip);
+		if (unlikely(highest >= TASK_SIZE_MAX))
+			pfm_pebs_hide_kernel(mon, entry->ip, entry->ecx, entry);
+	}
+	memcpy(to, window, count * size);
+}
+
+static void pfm_pebs_convert(struct pfm_monitor *mon, struct pfm_pebs_smpl_entry *entry,
+			     const struct pfm_pebs_adaptive *record, size_t count,
+			     bool kernel)
+{
+	const u64 limit = kernel ? U64_MAX : TASK_SIZE_MAX - 1;
+
+	for (; count; count--, entry++, record++) {
+		const struct pebs_gprs *regs = &record->regs;
+
+		if (unlikely(max3(regs->ip, record->basic.ip, record->memory.address) > limit)) {
+			pfm_pebs_hide_kernel(mon, regs->ip, regs->cx, entry);
+			continue;
+		}
+
+		*entry = (struct pfm_pebs_smpl_entry){
+			regs->flags, regs->ip,
+			regs->ax, regs->bx, regs->cx, regs->dx,
+			regs->si, regs->di, regs->bp, regs->sp,
+			regs->r8, regs->r9, regs->r10, regs->r11,
+			regs->r12, regs->r13, regs->r14, regs->r15,
+			record->basic.applicable_counters, record->memory.address,
+			record->memory.aux, record->memory.mem_latency,
+			record->basic.ip, record->memory.tsx_tuning, record->basic.tsc,
+		};
+	}
 }
 
 /* Returns how many records the hardware made. */
 static size_t pfm_pebs_drain(struct pfm_monitor *mon, bool kernel)
 {
 	struct debug_store *ds = this_cpu_ptr(&cpu_debug_store);
-	size_t size = pfm_x86_pmu()->pebs_record_size;
 	void *window = (void *)(unsigned long)ds->pebs_buffer_base;
+	size_t room = ds->pebs_absolute_maximum - ds->pebs_buffer_base;
+	size_t filled = min_t(size_t, ds->pebs_index - ds->pebs_buffer_base, room);
 	struct pfm_buffer *buf = &mon->buffer;
-	size_t made, kept;
+	size_t size = pfm_pebs_record_size();
+	size_t made = filled / size, kept;
 
-	made = (min(ds->pebs_index, ds->pebs_absolute_maximum) - ds->pebs_buffer_base) / size;
 	if (!made)
 		return 0;
-	kept = min(made, (buf->size - buf->used) / size);
 
-	/* In the window, because user space can watch the buffer. */
-	for (void *next = window; !kernel && next < window + kept * size; next += size) {
-		struct pfm_pebs_core_smpl_entry *record = next;
+	kept = min(made, (buf->size - buf->used) / pfm_x86.pebs_entry_size);
+	if (pfm_x86.pebs_adaptive)
+		pfm_pebs_convert(mon, buf->data + buf->used, window, kept, kernel);
+	else
+		pfm_pebs_copy(mon, buf->data + buf->used, window, kept, kernel);
 
-		if (unlikely(record->ip >= TASK_SIZE_MAX))
-			pfm_pebs_hide_kernel(record, mon->task ?: current);
-	}
-
-	memcpy(buf->data + buf->used, window, kept * size);
-	buf->used += kept * size;
+	buf->used += kept * pfm_x86.pebs_entry_size;
 	buf->count += kept;
 	buf->format->publish(buf);
 
 	/* A full window drops records without a trace: own up to one at least. */
-	mon->gaps.lost_samples += made - kept + (ds->pebs_index >= ds->pebs_absolute_maximum);
+	mon->gaps.lost_samples += made - kept + (filled + size > room);
 	ds->pebs_index = ds->pebs_buffer_base;
 	return made;
 }
 
-/* Take the records of counter @num, which has stopped at @offset. */
-void pfm_pebs_save(struct pfm_monitor *mon, unsigned int num, s64 offset)
+/* Take the records of counter 0, which has stopped at @offset. */
+void pfm_pebs_save(struct pfm_monitor *mon, s64 offset)
 {
 	struct pfm_set *set = mon->set;
-	struct pfm_pmd *pmd = &set->pmds[num];
-	u64 reload = mon->buffer.private[num];
-	size_t records = pfm_pebs_drain(mon, set->kernel_pmds & BIT_ULL(num));
+	struct pfm_pmd *pmd = &set->pmds[0];
+	u64 reload = mon->buffer.private[0];
+	size_t records = pfm_pebs_drain(mon, set->kernel_pmds & BIT_ULL(0));
 
 	/* Each record took a period, and the event that was spent on arming. */
 	pmd->bias -= records * (1 - reload);
@@ -111,14 +184,14 @@ void pfm_pebs_save(struct pfm_monitor *mon, unsigned int num, s64 offset)
 
 	/* Being armed cannot be saved: disarm, and overflow again on the next event. */
 	if (offset >= 0) {
-		pfm_x86_write_pmc(this_cpu_ptr(&pfm_x86_cpu), PFM_X86_PEBS_ENABLE, 0);
+		pfm_x86_write_pebs_enable(this_cpu_ptr(&pfm_x86_cpu), 0);
 		pfm_move_counter(pmd, -1);
 	}
 
 	/* To the core a full buffer is an overflow, and the events since its overshoot. */
 	if (pfm_buffer_full(&mon->buffer)) {
 		pfm_move_counter(pmd, min(pmd->value - reload, ~pmd->long_reset));
-		set->pending |= BIT_ULL(num);
+		set->pending |= BIT_ULL(0);
 		set->wrapped = true;
 	}
 }

@@ -8,6 +8,7 @@
 #include <asm/proto.h>
 #include <asm/tlbflush.h>
 
+#include "../events/perf_event.h"
 #include "glue.h"
 
 bool pfm_x86_may_read_in_user_mode(void)
@@ -18,17 +19,43 @@ bool pfm_x86_may_read_in_user_mode(void)
 void pfm_x86_enter(struct pfm_monitor *mon)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
-	u64 others = cpu->dirty & ~mon->set->used_pmds;
+
+	cpu->monitor = mon;
+	if (!mon->user_reads)
+		return;
 
 	/* RDPMC reaches every counter, so remove what other threads left. */
-	if (unlikely(others))
-		pfm_x86_zero_counters(cpu, others);
+	if (unlikely(cpu->dirty & ~cpu->live))
+		pfm_x86_clear_dirty_counters();
+	if (unlikely(!bitmap_empty(this_cpu_ptr(&cpu_hw_events)->dirty, X86_PMC_IDX_MAX)))
+		perf_clear_dirty_counters();
 	cr4_set_bits_irqsoff(X86_CR4_PCE);
 }
 
 void pfm_x86_leave(struct pfm_monitor *mon)
 {
-	cr4_clear_bits_irqsoff(X86_CR4_PCE);
+	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
+
+	cpu->monitor = NULL;
+	cpu->live = 0;
+
+	/* Let perf decide again. If it allows RDPMC, it has our counters cleared. */
+	if (cr4_read_shadow() & X86_CR4_PCE)
+		cr4_update_pce(NULL);
+}
+
+bool pfm_x86_needs_pce(void)
+{
+	struct pfm_monitor *mon = this_cpu_read(pfm_x86_cpu.monitor);
+
+	return mon && mon->user_reads;
+}
+
+void pfm_x86_clear_dirty_counters(void)
+{
+	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
+
+	pfm_x86_zero_counters(cpu, cpu->dirty & ~cpu->live);
 }
 
 /*

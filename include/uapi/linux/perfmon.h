@@ -238,7 +238,7 @@ struct pfarg_setdesc {
  * @set_timeout: what is left of its time slice, in ns.
  * @set_act_duration: how long it has counted, in ns.
  * @set_avail_pmcs: the PMCs that can be written.
- * @set_avail_pmds: the PMDs that can be used.
+ * @set_avail_pmds: the PMDs that can be used; not those that perf is keeping.
  */
 struct pfarg_setinfo {
 	__u16		set_id;
@@ -284,6 +284,8 @@ struct pfm_gaps {
  * @tasks: threads being monitored now.
  * @missed_tasks: new tasks that should have been followed, and could not be.
  * @gaps: summed over all tasks.
+ * @outages: how often its CPU has gone offline or been suspended under it. If
+ *	that is not 0, a system-wide result is partial.
  */
 struct pfarg_status {
 	__u32		state;
@@ -293,8 +295,9 @@ struct pfarg_status {
 	__u32		tasks;
 	__u32		missed_tasks;
 	struct pfm_gaps	gaps;
+	__pfm_u64	outages;
 	/* private: */
-	__pfm_u64	reserved[9];
+	__pfm_u64	reserved[8];
 };
 
 /* What read() returns: a message, or records with PFM_FL_RECORDS */

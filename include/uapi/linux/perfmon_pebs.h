@@ -41,6 +41,20 @@ struct pfm_pebs_nhm_smpl_entry {
 	__pfm_u64	ia32_perf_global_status, daddr, dsrc_enc, latency;
 };
 
+/*
+ * A record of "pebs" is the first entry_size bytes of this: 144 for PEBS format
+ * 0, 176 for 1, 192 for 2, and all 200 from format 3 on. exact_ip is the sampled
+ * instruction itself, and daddr the data that it accessed, if the event has any.
+ */
+struct pfm_pebs_smpl_entry {
+	__pfm_u64	eflags, ip;
+	__pfm_u64	eax, ebx, ecx, edx, esi, edi, ebp, esp;
+	__pfm_u64	r8, r9, r10, r11, r12, r13, r14, r15;
+	__pfm_u64	ia32_perf_global_status, daddr, dsrc_enc, latency;
+	__pfm_u64	exact_ip, tsx_tuning;
+	__pfm_u64	tsc;
+};
+
 /**
  * struct pfm_pebs_core_smpl_arg - argument of "pebs_core"
  * @cnt_reset: what pmd0 is reloaded with after each record.
@@ -85,7 +99,7 @@ struct pfm_pebs_core_smpl_hdr {
 /**
  * struct pfm_pebs_smpl_arg - argument of "pebs"
  * @buf_size: in bytes, with the header.
- * @cnt_reset: what each PEBS counter is reloaded with after a record.
+ * @cnt_reset: element 0 is what pmd0 is reloaded with after each record.
  */
 struct pfm_pebs_smpl_arg {
 	__pfm_u64	buf_size;

@@ -1,24 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Where perfmon meets perf and the rest of x86.
+ * Where perfmon meets perf and the rest of x86. Callers test pfm_hooks_on().
  */
 #ifndef _ASM_X86_PERFMON_H
 #define _ASM_X86_PERFMON_H
 
 #include <linux/perfmon.h>
+#include <asm/msr.h>
 
+struct cpu_hw_events;
+struct event_constraint;
+struct perf_event;
+struct perf_guest_switch_msr;
 struct pt_regs;
 
-/* True from just after perf lends the PMU until just before it gets it back. */
-extern bool pfm_x86_has_pmu;
+int pfm_x86_admit(struct perf_event *event, struct event_constraint *constraint);
+struct event_constraint **pfm_x86_constrain(struct cpu_hw_events *cpuc, int n,
+					    int *min_weight);
+void pfm_x86_yield(struct cpu_hw_events *cpuc);
+void pfm_x86_write_shared(unsigned int msr, u64 perf_bits);
+void pfm_x86_guest_msrs(struct perf_guest_switch_msr *msrs, int count);
 
-int x86_lend_hardware(void);
-void x86_reclaim_hardware(void);
-int pfm_x86_nmi(struct pt_regs *regs);
+int pfm_x86_nmi_begin(struct pt_regs *regs);
+int pfm_x86_nmi_end(int handled);
 
-static __always_inline bool pfm_x86_owns_pce(void)
+bool pfm_x86_needs_pce(void);
+void pfm_x86_clear_dirty_counters(void);
+
+/* perf's write to a register in which perfmon may own some bits */
+static __always_inline void wrmsrl_shared(unsigned int msr, u64 perf_bits)
 {
-	return pfm_hooks_on() && READ_ONCE(pfm_x86_has_pmu);
+	if (pfm_hooks_on())
+		pfm_x86_write_shared(msr, perf_bits);
+	else
+		wrmsrl(msr, perf_bits);
 }
 
 #ifdef CONFIG_PERFMON

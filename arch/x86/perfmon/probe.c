@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Finding out what PMU this machine has, and registering a description of it.
+ */
+#include <linux/export.h>
+
+#include "../events/perf_event.h"
+#include "glue.h"
+
+struct pfm_x86_config pfm_x86 __read_mostly;
+
+static int pfm_x86_unsupported(const char *why)
+{
+	pfm_explain_no_pmu(why);
+	return -ENODEV;
+}
+
+/**
+ * pfm_x86_probe - find the counters
+ * @hw: gets the answer.
+ *
+ * perf has read CPUID at boot, applied the errata that take counters away, and
+ * checked that the registers hold what is written to them.
+ *
+ * Return: 0, or -ENODEV.
+ */
+int pfm_x86_probe(struct pfm_x86_hardware *hw)
+{
+	unsigned int num;
+
+	if (cpu_feature_enabled(X86_FEATURE_HYBRID_CPU))
+		return pfm_x86_unsupported("this is a hybrid processor, whose cores have different PMUs");
+	if (!x86_pmu.handle_irq)
+		return pfm_x86_unsupported("the processor or hypervisor offers no PMU, or one that does not work");
+	if (!x86_pmu.apic)
+		return pfm_x86_unsupported("the PMU has no overflow interrupt");
+
+	*hw = (struct pfm_x86_hardware){
+		.version	= x86_pmu.version,
+		.width		= x86_pmu.cntval_bits,
+		.general	= x86_pmu.cntr_mask64 & PFM_X86_GENERAL,
+		.fixed		= x86_pmu.fixed_cntr_mask64 & GENMASK_ULL(PFM_X86_MAX_FIXED - 1, 0),
+	};
+
+	/* Microcode uses this counter for TSX unless transactions are aborted. */
+	if (x86_pmu.flags & PMU_FL_TFA)
+		hw->general &= ~BIT_ULL(3);
+
+	pfm_for_each_reg(num, hw->general) {
+		hw->selectors[num] = x86_pmu_config_addr(num);
+		hw->counters[num] = x86_pmu_event_addr(num);
+	}
+
+	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL))
+		pfm_pebs_probe();
+	hw->pebs = pfm_x86.pebs_entry_size;
+	return 0;
+}
+EXPORT_SYMBOL_GPL(pfm_x86_probe);
+
+static const struct pfm_arch pfm_x86_arch = {
+	.available		= pfm_x86_available,
+	.claim			= pfm_x86_claim,
+	.release		= pfm_x86_release,
+	.check_pmc		= pfm_x86_check_pmc,
+	.may_read_in_user_mode	= pfm_x86_may_read_in_user_mode,
+	.prepare		= pfm_x86_prepare,
+	.cpu_down		= pfm_x86_give_all,
+	.enter			= pfm_x86_enter,
+	.leave			= pfm_x86_leave,
+	.restore		= pfm_x86_restore,
+	.start			= pfm_x86_start,
+	.save			= pfm_x86_save,
+	.read			= pfm_x86_read,
+	.user_ip		= pfm_x86_user_ip,
+};
+
+/**
+ * pfm_x86_register - offer a description, after pfm_x86_probe() has succeeded
+ * @pmu: the description. What is the same for all of x86 is filled in here.
+ *
+ * Return: 0 or -ENOMEM.
+ */
+int pfm_x86_register(struct pfm_pmu *pmu)
+{
+	bool intel = boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
+
+	if (x86_pmu.version >= 2) {
+		pfm_x86.global_ctrl = intel ? MSR_CORE_PERF_GLOBAL_CTRL :
+					      MSR_AMD64_PERF_CNTR_GLOBAL_CTL;
+		pfm_x86.global_ack = intel ? MSR_CORE_PERF_GLOBAL_OVF_CTRL :
+					     MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR;
+	}
+	pfm_x86.width = x86_pmu.cntval_bits;
+	pfm_x86.self_masking = intel;
+
+	pmu->arch = &pfm_x86_arch;
+	pmu->low_bits = PFM_X86_LOW_BITS;
+	pmu->counter_mask = pmu->pmd_mask;
+	return pfm_register_pmu(pmu);
+}
+EXPORT_SYMBOL_GPL(pfm_x86_register);
