@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Build and run the selftests as a kernel developer would, in a patched tree.
+# Arguments go to make.
 
 # shellcheck source=scripts/linux.sh
 . "$(dirname "$(realpath "$0")")/../linux.sh"
@@ -14,7 +15,7 @@ unset MAKEFLAGS MAKELEVEL
 
 cp -al "$PRISTINE" linux
 "$ROOT/scripts/apply" linux >&2
-kmake=(make -s -C linux O="$work/out" TARGETS=perfmon)
+kmake=(make -s -C linux O="$work/out" TARGETS=perfmon "$@")
 step "building the selftests" "$ROOT/build/logs/kselftest.log" \
 	"${kmake[@]}" -j"$JOBS" kselftest-all
 "$ROOT/scripts/vm" --timeout=1500 -- "${kmake[@]}" kselftest
