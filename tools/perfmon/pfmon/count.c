@@ -14,27 +14,37 @@
 #include "count.h"
 #include "util.h"
 
-#define MIN_STEPS 2
+#define MIN_STEPS	2
+#define MIN_BATCH_NS	(NSEC_PER_MSEC / 2)	/* half of the shortest turn */
+
+/*
+ * Half the squared step estimates the variance of one batch's events. The
+ * longer batch sets the scale: a turn that overran, as on a stalled virtual
+ * CPU, weighs on the mean rate with all of its length.
+ */
+static double step_variance(const struct batch *a, const struct batch *b)
+{
+	double step = ((double)a->raw / a->ns - (double)b->raw / b->ns) * MAX(a->ns, b->ns);
+
+	return step * step / 2;
+}
 
 void count_add_batch(struct count *count, uint64_t raw, uint64_t watched_ns, uint64_t total_ns)
 {
-	double rate, step;
-
 	count->raw += raw;
 	count->watched_ns += watched_ns;
 	count->total_ns += total_ns;
-	if (!watched_ns)
-		return;
 
-	/* A rate over t ns has the variance v / t. Each term here estimates v. */
-	rate = (double)raw / watched_ns;
-	if (count->last_ns) {
-		step = rate - count->last_rate;
-		count->variation += step * step / (1.0 / watched_ns + 1.0 / count->last_ns);
+	count->next.raw += raw;
+	count->next.ns += watched_ns;
+	if (count->next.ns < MIN_BATCH_NS)
+		return;
+	if (count->last.ns) {
+		count->variation += step_variance(&count->last, &count->next);
 		count->steps++;
 	}
-	count->last_rate = rate;
-	count->last_ns = watched_ns;
+	count->last = count->next;
+	count->next = (struct batch){};
 }
 
 void count_merge(struct count *sum, const struct count *part)
@@ -57,12 +67,12 @@ static double student_t(double freedom)
 static double margin(const struct count *count, double coverage)
 {
 	double rate = (double)count->raw / count->watched_ns;
-	double rate_variance = count->variation / count->steps / count->watched_ns;
+	double raw_variance = count->variation * (count->steps + 1) / count->steps;
 	/* Neighbouring steps share a batch, so each is worth about two thirds. */
 	double t = student_t(count->steps * 2.0 / 3);
 
 	/* Blind time may have had anything from no events to twice the mean. */
-	return t * count->total_ns * sqrt(rate_variance * (1 - coverage)) + rate * count->blind_ns;
+	return t * sqrt(raw_variance * (1 - coverage)) / coverage + rate * count->blind_ns;
 }
 
 static uint64_t to_count(double value, uint64_t least)

@@ -15,8 +15,9 @@ struct count {
 	/* How much the rate changes from one batch to the next */
 	double variation;
 	uint64_t steps;
-	double last_rate;
-	uint64_t last_ns;
+	struct batch {
+		uint64_t raw, ns;
+	} last, next;
 
 	uint64_t blind_ns;	/* unwatched, in merged counts that have no steps */
 };

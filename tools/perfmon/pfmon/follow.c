@@ -125,22 +125,20 @@ static void on_task(const struct pfm_rec_task *record)
 	}
 }
 
-/* The records of one task's sets come together, and in order. */
+/* There is one record for each set, in order. */
 static void on_counts(struct task *task, const struct pfm_rec_counts *record)
 {
-	static struct reading *readings;
 	const struct event_set *set = &event_sets[record->set];
 
-	readings = readings ?: xcalloc(nr_events, sizeof(*readings));
 	for (struct event *event = set->events; event < set->events + set->nr_events; event++) {
 		int lower_pmds = __builtin_popcountll(record->pmds & (BIT_ULL(event->hw.pmd) - 1));
 
-		readings[event - events] = (struct reading){
+		task->arriving[event - events] = (struct reading){
 			record->events[lower_pmds], record->runs, record->duration,
 		};
 	}
 	if (record->set == opt.nr_sets - 1)
-		subject_update(&task->subject, readings, task->measured);
+		subject_update(&task->subject, task->arriving, task->measured);
 }
 
 static char *exec_arguments(const struct pfm_rec_exec *record)

@@ -20,6 +20,7 @@ struct task *task_add(pid_t pid, pid_t tid)
 	struct task *task = xcalloc(1, sizeof(*task));
 
 	subject_init(&task->subject, SCOPE_TASK);
+	task->arriving = xcalloc(nr_events, sizeof(*task->arriving));
 	task->subject.pid = pid;
 	task->subject.tid = tid;
 	must(tsearch(task, &tree, compare));
@@ -40,6 +41,7 @@ void task_remove(struct task *task)
 	live--;
 	subject_release(&task->subject);
 	space_put(task->space);
+	free(task->arriving);
 	free(task->program);
 	free(task->arguments);
 	free(task);

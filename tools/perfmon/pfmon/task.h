@@ -10,6 +10,7 @@ struct task {
 	bool launching;		/* still pfmon's child, before the command's exec */
 	bool measured;		/* what it counts now is wanted */
 	bool has_result;	/* it has been measured since its last result */
+	struct reading *arriving;	/* one set at a time */
 	char *program;		/* what it runs now, which may not be measured */
 	char *arguments;
 	struct space *space;	/* its code */

@@ -23,13 +23,13 @@ TEST(an_estimate_needs_turns)
 {
 	struct count count = {};
 
-	count_add_batch(&count, 0, 0, 100);
+	count_add_batch(&count, 0, 0, TURN_NS);
 	CHECK(count_estimate(&count).quality == COUNT_MISSING);
-	count_add_batch(&count, 700, 100, 100);
+	count_add_batch(&count, 700, TURN_NS, TURN_NS);
 	CHECK(count_estimate(&count).quality == COUNT_ROUGH);
 	CHECK(count_estimate(&count).value == 1400);
-	count_add_batch(&count, 700, 100, 200);
-	count_add_batch(&count, 700, 100, 200);
+	count_add_batch(&count, 700, TURN_NS, 2 * TURN_NS);
+	count_add_batch(&count, 700, TURN_NS, 2 * TURN_NS);
 	CHECK(count_estimate(&count).quality == COUNT_ESTIMATED);
 	CHECK(count_estimate(&count).low == 4200 && count_estimate(&count).high == 4200);
 }
@@ -39,11 +39,18 @@ TEST(a_task_that_was_never_watched_widens_a_sum)
 	struct count steady = {}, unseen = {}, sum = {};
 
 	for (int i = 0; i < 3; i++)
-		count_add_batch(&steady, 100, 100, 200);
-	count_add_batch(&unseen, 0, 0, 50);
+		count_add_batch(&steady, 100, TURN_NS, 2 * TURN_NS);
+	count_add_batch(&unseen, 0, 0, TURN_NS / 2);
 	count_merge(&sum, &steady);
 	count_merge(&sum, &unseen);
 	CHECK(count_estimate(&sum).low == 600 && count_estimate(&sum).high == 700);
+}
+
+static bool is_covered(const struct count *count, uint64_t truth)
+{
+	struct estimate estimate = count_estimate(count);
+
+	return estimate.low <= truth && truth <= estimate.high;
 }
 
 /*
@@ -70,8 +77,7 @@ static double coverage(double phase_turns, int rounds)
 			}
 			count_add_batch(&count, counted[trial % 2], TURN_NS, 2 * TURN_NS);
 		}
-		covered += count_estimate(&count).low <= truth &&
-			   truth <= count_estimate(&count).high;
+		covered += is_covered(&count, truth);
 	}
 	printf("# phases of %g turns, %d rounds: %.1f%% covered\n", phase_turns, rounds,
 	       100.0 * covered / TRIALS);
@@ -83,6 +89,27 @@ TEST(intervals_cover_as_often_as_they_claim)
 	CHECK(fabs(coverage(2, 100) - 0.95) < 0.02);
 	CHECK(fabs(coverage(2, 10) - 0.95) < 0.03);
 	CHECK(fabs(coverage(1e9, 100) - 0.95) < 0.02);
+}
+
+/* One turn in fifty lasts ten times as long, and counts no more for it. */
+TEST(intervals_allow_for_stalls)
+{
+	const uint64_t rounds = 500, events = 1000000, truth = 2 * rounds * events;
+	int covered = 0;
+
+	for (int trial = 0; trial < TRIALS; trial++) {
+		struct count count = {};
+
+		for (uint64_t round = 0; round < rounds; round++) {
+			uint64_t own_ns = TURN_NS * (drand48() < 0.02 ? 10 : 1);
+			uint64_t other_ns = TURN_NS * (drand48() < 0.02 ? 10 : 1);
+
+			count_add_batch(&count, events, own_ns, own_ns + other_ns);
+		}
+		covered += is_covered(&count, truth);
+	}
+	printf("# stalls: %.1f%% covered\n", 100.0 * covered / TRIALS);
+	CHECK(fabs((double)covered / TRIALS - 0.95) < 0.03);
 }
 
 /* A change of phase falls on a turn's edge here, which is the worst place. */
