@@ -12,10 +12,13 @@ work=$(mktemp -d "$LINUX_CACHE/kselftest-XXXX")
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 unset MAKEFLAGS MAKELEVEL
+# The same programs as in the guest, or make would configure again there.
+export PATH=/usr/sbin:/usr/bin:/sbin:/bin
 
 cp -al "$PRISTINE" linux
 "$ROOT/scripts/apply" linux >&2
 kmake=(make -s -C linux O="$work/out" TARGETS=perfmon "$@")
+step "configuring" "$ROOT/build/logs/kselftest.log" "${kmake[@]}" allnoconfig
 step "building the selftests" "$ROOT/build/logs/kselftest.log" \
 	"${kmake[@]}" -j"$JOBS" kselftest-all
 "$ROOT/scripts/vm" --timeout=1500 -- "${kmake[@]}" kselftest
