@@ -77,11 +77,12 @@ static void pfm_trace_registers(const struct pfm_set *set)
 static struct pfm_context *pfm_alloc_context(const struct pfm_abi *abi, u32 flags,
 					     const struct pfm_format *format)
 {
-	struct pfm_context *ctx = kmem_cache_zalloc(pfm_context_cache, GFP_KERNEL);
+	struct pfm_context *ctx = kmem_cache_alloc(pfm_context_cache, GFP_KERNEL);
 
 	if (!ctx)
 		return NULL;
 
+	memset(ctx, 0, offsetof(struct pfm_context, queue.messages));
 	ctx->flags = flags;
 	ctx->abi = abi;
 	ctx->cred = get_current_cred();
@@ -195,15 +196,17 @@ int pfm_check_setup(struct pfm_context *ctx)
 {
 	const struct pfm_format *format = ctx->monitor.buffer.format;
 	struct pfm_set *set;
-	unsigned long id;
 	int err;
 
 	/* First, because what it finds can be the cause of what the core would. */
-	err = format && format->check_sets ? format->check_sets(&ctx->monitor.sets) : 0;
+	err = format && format->check_sets ? format->check_sets(&ctx->monitor) : 0;
 	if (err)
 		return err;
 
-	xa_for_each(&ctx->monitor.sets, id, set) {
+	if (ctx->checked)
+		return 0;
+
+	pfm_for_each_set(set, &ctx->monitor) {
 		err = pfm_check_set(set);
 		if (err)
 			return err;
@@ -213,53 +216,51 @@ int pfm_check_setup(struct pfm_context *ctx)
 	return 0;
 }
 
-static void pfm_start_monitor(struct pfm_monitor *mon, void *arg)
-{
-	int set_id = *(int *)arg;
-
-	if (set_id >= 0 && set_id != mon->set->id)
-		pfm_begin_turn(mon, pfm_find_set(mon, set_id));
-	mon->started = true;
-}
-
-/* @set_id is -1 to keep the active set. */
-int pfm_start(struct pfm_context *ctx, int set_id)
+static __always_inline void pfm_call_all(struct pfm_context *ctx, pfm_call_fn fn)
 {
 	struct pfm_monitor *mon;
 
-	if (set_id >= 0 && !pfm_find_set(&ctx->monitor, set_id))
-		return pfm_no_such_set(set_id);
-
-	if (unlikely(!ctx->checked)) {
-		int err = pfm_check_setup(ctx);
-
-		if (err)
-			return err;
-	}
-
-	if (likely(!pfm_is_pattern(ctx))) {
-		pfm_edit(&ctx->monitor, pfm_start_monitor, &set_id);
-		return 0;
-	}
-
-	ctx->monitor.started = true;
+	pfm_call(&ctx->monitor, fn, NULL);
 	pfm_for_each_follower(mon, ctx)
-		pfm_edit(mon, pfm_start_monitor, &set_id);
-	return 0;
+		pfm_call(mon, fn, NULL);
 }
 
-static void pfm_stop_monitor(struct pfm_monitor *mon, void *unused)
+int pfm_start(struct pfm_context *ctx)
 {
-	mon->started = false;
+	int err = likely(ctx->checked) ? 0 : pfm_check_setup(ctx);
+
+	if (!err)
+		pfm_call_all(ctx, pfm_start_monitor);
+	return err;
+}
+
+static void pfm_switch_to_set(struct pfm_monitor *mon, void *set_id)
+{
+	struct pfm_set *set = pfm_find_set(mon, *(u16 *)set_id);
+
+	if (set != mon->set)
+		pfm_begin_turn(mon, set);
+}
+
+int pfm_start_with_set(struct pfm_context *ctx, u16 set_id)
+{
+	struct pfm_set *set = pfm_find_set(&ctx->monitor, set_id);
+	int err = set ? pfm_check_setup(ctx) : pfm_no_such_set(set_id);
+	struct pfm_monitor *mon;
+
+	if (err)
+		return err;
+
+	if (!pfm_is_pattern(ctx))
+		pfm_edit(&ctx->monitor, pfm_switch_to_set, &set_id);
+	pfm_for_each_follower(mon, ctx)
+		pfm_edit(mon, pfm_switch_to_set, &set_id);
+	return pfm_start(ctx);
 }
 
 void pfm_stop(struct pfm_context *ctx)
 {
-	struct pfm_monitor *mon;
-
-	pfm_edit(&ctx->monitor, pfm_stop_monitor, NULL);
-	pfm_for_each_follower(mon, ctx)
-		pfm_edit(mon, pfm_stop_monitor, NULL);
+	pfm_call_all(ctx, pfm_stop_monitor);
 }
 
 static void pfm_restart_monitor(struct pfm_monitor *mon, void *arg)

@@ -69,8 +69,8 @@ struct pfm_abi {
  * @followers: the monitors of a pattern, one for each live task.
  * @monitor: its registers. Those of a pattern are never attached: followers copy
  *	them, and add their counts to them when they end.
- * @queue: messages or records.
  * @task_wait: monitored tasks wait here, for a restart or for the reader.
+ * @queue: messages or records. Last, as its ring needs no clearing.
  */
 struct pfm_context {
 	u32			flags;
@@ -91,13 +91,19 @@ struct pfm_context {
 	struct list_head	followers;
 
 	struct pfm_monitor	monitor;
-	struct pfm_queue	queue;
 	wait_queue_head_t	task_wait;
+	struct pfm_queue	queue;
 };
 
 static inline bool pfm_is_pattern(const struct pfm_context *ctx)
 {
 	return ctx->flags & PFM_FL_PATTERN;
+}
+
+/* Whether its tasks may be waiting on task_wait */
+static inline bool pfm_holds_tasks(const struct pfm_context *ctx)
+{
+	return ctx->flags & (PFM_FL_NOTIFY_BLOCK | PFM_FL_RECORDS);
 }
 
 #define pfm_for_each_follower(mon, ctx) \
@@ -109,7 +115,8 @@ struct pfm_context *pfm_create_context(const struct pfm_abi *abi, u32 flags,
 				       const void *format_arg);
 void pfm_put_context(struct pfm_context *ctx);
 int pfm_check_setup(struct pfm_context *ctx);
-int pfm_start(struct pfm_context *ctx, int set_id);
+int pfm_start(struct pfm_context *ctx);
+int pfm_start_with_set(struct pfm_context *ctx, u16 set_id);
 void pfm_stop(struct pfm_context *ctx);
 int pfm_restart(struct pfm_context *ctx, bool even_if_unmasked);
 void pfm_get_status(struct pfm_context *ctx, struct pfarg_status *status);
@@ -135,25 +142,20 @@ int pfm_permit_create(u32 flags);
 int pfm_permit(const struct pfm_context *ctx, unsigned int needs,
 	       struct task_struct *task);
 
+static inline bool pfm_has_reg(u64 regs, u32 num)
+{
+	return num < PFM_NR_REGS && regs & BIT_ULL(num);
+}
+
 /* registers.c */
 #define PFM_PMD_VALUES		BIT(0)	/* value, resets, seed, mask, switch count */
 #define PFM_PMD_SAMPLING	BIT(1)	/* flags, bitmaps, event id */
-#define PFM_READ_BATCH		16U
-
-/* One element of a read */
-struct pfm_reading {
-	u32		num;
-	u16		set_id;
-	struct pfm_set	*set;
-	u64		value;
-	u64		last_reset;
-	u64		switch_left;
-};
 
 u64 pfm_enabled_pmds(unsigned int pmc, u64 value);
 int pfm_check_writable(struct pfm_context *ctx, bool pmcs);
 int pfm_check_pmc_exists(u32 num);
 int pfm_check_pmd_exists(u32 num);
+__cold void pfm_refuse_read(struct pfm_context *ctx, u32 num, u16 set_id);
 int pfm_check_pmc(struct pfm_context *ctx, struct pfarg_pmc *req);
 int pfm_check_pmd(struct pfm_context *ctx, const struct pfarg_pmd *req,
 		  unsigned int parts);
@@ -161,14 +163,13 @@ void pfm_write_pmcs(struct pfm_context *ctx, const struct pfarg_pmc *reqs,
 		    unsigned int count);
 void pfm_write_pmds(struct pfm_context *ctx, struct pfarg_pmd *reqs,
 		    unsigned int count, unsigned int parts);
-unsigned int pfm_read_pmds(struct pfm_context *ctx, struct pfm_reading *readings,
-			   unsigned int count);
 
 /* sets.c */
 int pfm_create_set(struct pfm_context *ctx, u16 id, u32 flags, u64 timeout);
 int pfm_delete_set(struct pfm_context *ctx, u16 id);
 int pfm_get_set_info(struct pfm_context *ctx, struct pfarg_setinfo *info);
 int pfm_no_such_set(u16 id);
+struct pfm_set *pfm_search_set(struct pfm_monitor *mon, u16 id);
 int pfm_copy_sets(struct pfm_monitor *mon, struct pfm_monitor *pattern);
 void pfm_free_sets(struct pfm_monitor *mon);
 
@@ -176,7 +177,7 @@ static inline struct pfm_set *pfm_find_set(struct pfm_monitor *mon, u16 id)
 {
 	struct pfm_set *set = READ_ONCE(mon->set);
 
-	return likely(set && set->id == id) ? set : xa_load(&mon->sets, id);
+	return likely(set && set->id == id) ? set : pfm_search_set(mon, id);
 }
 
 /* follow.c */

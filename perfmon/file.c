@@ -13,6 +13,9 @@
 #include "context.h"
 #include "debug.h"
 
+/* Lends its name to every context, which saves making a dentry for each. */
+static struct file *pfm_first_file __ro_after_init;
+
 static ssize_t pfm_read(struct file *file, char __user *buf, size_t size, loff_t *pos)
 {
 	struct pfm_context *ctx = file->private_data;
@@ -177,9 +180,11 @@ struct file *pfm_create_file(const struct pfm_abi *abi, u32 flags,
 	*fd = get_unused_fd_flags(O_CLOEXEC);
 	if (*fd >= 0) {
 		ctx->first_fd = *fd;
-		file = anon_inode_getfile("[pfmfd]", &pfm_file_ops, ctx, O_RDONLY);
-		if (!IS_ERR(file))
+		file = alloc_file_clone(pfm_first_file, O_RDONLY, &pfm_file_ops);
+		if (!IS_ERR(file)) {
+			file->private_data = ctx;
 			return file;
+		}
 		put_unused_fd(*fd);
 	} else {
 		file = ERR_PTR(*fd);
@@ -189,3 +194,14 @@ struct file *pfm_create_file(const struct pfm_abi *abi, u32 flags,
 	pfm_refuse(PTR_ERR(file), "no descriptor can be opened");
 	return file;
 }
+
+static int __init pfm_file_init(void)
+{
+	static const struct file_operations no_ops;
+
+	pfm_first_file = anon_inode_getfile("[pfmfd]", &no_ops, NULL, O_RDONLY);
+	if (IS_ERR(pfm_first_file))
+		panic("perfmon: cannot create its file\n");
+	return 0;
+}
+device_initcall(pfm_file_init);

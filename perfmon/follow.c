@@ -9,6 +9,7 @@
 
 #include "context.h"
 #include "monitor.h"
+#include "read.h"
 #include "records.h"
 
 static void pfm_free_follower(struct pfm_monitor *mon)
@@ -59,8 +60,7 @@ int pfm_follow(struct pfm_context *ctx, struct task_struct *task, u16 set_id,
 	mon->claimed = ctx->monitor.claimed;
 	mon->started = creator->started;
 	mon->start_on_exec = creator->start_on_exec;
-	pfm_begin_turn(mon, pfm_find_set(mon, set_id));
-	err = pfm_attach_thread(mon, task);
+	err = pfm_attach_thread(mon, task, set_id);
 	if (err)
 		goto free;
 
@@ -71,6 +71,25 @@ int pfm_follow(struct pfm_context *ctx, struct task_struct *task, u16 set_id,
 free:
 	pfm_free_follower(mon);
 	return err;
+}
+
+static void pfm_add_events(struct pfm_monitor *mon, void *arg)
+{
+	struct pfm_readings *readings = arg;
+
+	for (struct pfm_reading *reading = readings->first; reading < readings->end; reading++) {
+		struct pfm_set *set = pfm_find_set(mon, reading->set_id);
+
+		reading->value += set->pmds[reading->num].value - set->pmds[reading->num].bias;
+	}
+}
+
+void pfm_add_follower_events(struct pfm_context *ctx, struct pfm_readings *readings)
+{
+	struct pfm_monitor *mon;
+
+	pfm_for_each_follower(mon, ctx)
+		pfm_edit(mon, pfm_add_events, readings);
 }
 
 void pfm_add_gaps(struct pfm_gaps *sum, const struct pfm_gaps *gaps)
@@ -84,11 +103,10 @@ void pfm_add_gaps(struct pfm_gaps *sum, const struct pfm_gaps *gaps)
 static void pfm_add_to_total(struct pfm_monitor *total, struct pfm_monitor *mon)
 {
 	struct pfm_set *set, *sum;
-	unsigned long id;
 	unsigned int num;
 
-	xa_for_each(&mon->sets, id, set) {
-		sum = pfm_find_set(total, id);
+	pfm_for_each_set(set, mon) {
+		sum = pfm_find_set(total, set->id);
 		sum->runs += set->runs;
 		sum->duration += set->duration;
 		pfm_for_each_reg(num, set->used_pmds & pfm_pmu->counter_mask)

@@ -4,6 +4,7 @@
  */
 #include <linux/cpu.h>
 #include <linux/file.h>
+#include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 #include <linux/smp.h>
 #include <linux/wait.h>
@@ -85,27 +86,40 @@ void pfm_init_monitor(struct pfm_monitor *mon, struct pfm_context *ctx)
 {
 	mon->ctx = ctx;
 	mon->cpu = -1;
-	xa_init_flags(&mon->sets, XA_FLAGS_ACCOUNT);
 	init_irq_work(&mon->irq_work, pfm_deliver);
 }
 
 void pfm_set_ids(struct pfm_monitor *mon, struct task_struct *task)
 {
-	mon->pid = task_tgid_nr_ns(task, mon->ctx->pid_ns);
 	mon->tid = task_pid_nr_ns(task, mon->ctx->pid_ns);
+	mon->pid = thread_group_leader(task) ? mon->tid :
+		   task_tgid_nr_ns(task, mon->ctx->pid_ns);
 }
 
-static void pfm_bind_thread(struct pfm_monitor *mon, void *result)
+struct pfm_binding {
+	struct pfm_set	*set;
+	int		err;
+};
+
+static void pfm_first_turn(struct pfm_monitor *mon, struct pfm_set *set)
+{
+	if (mon->masked & PFM_MASK_RESTART)
+		pfm_unmask(mon);
+	pfm_begin_turn(mon, set);
+}
+
+static void pfm_bind_thread(struct pfm_monitor *mon, void *arg)
 {
 	struct task_struct *task = mon->task;
-	int *err = result;
+	struct pfm_binding *binding = arg;
 
 	/* Being pinned orders this with the exit hook and with other loads. */
 	if (task->flags & PF_EXITING) {
-		*err = -ESRCH;
+		binding->err = -ESRCH;
 	} else if (task->pfm_monitor) {
-		*err = -EEXIST;
+		binding->err = -EEXIST;
 	} else {
+		pfm_first_turn(mon, binding->set);
 		WRITE_ONCE(task->pfm_monitor, mon);
 		if (task == current)
 			pfm_enter(mon);
@@ -119,29 +133,30 @@ static void pfm_forget_thread(struct pfm_monitor *mon)
 }
 
 /* Fails with -ESRCH or -EEXIST, and leaves the reason to the caller. */
-int pfm_attach_thread(struct pfm_monitor *mon, struct task_struct *task)
+int pfm_attach_thread(struct pfm_monitor *mon, struct task_struct *task, u16 set_id)
 {
-	int err = 0;
+	struct pfm_binding binding = { pfm_find_set(mon, set_id) };
 
 	WRITE_ONCE(mon->task, get_task_struct(task));
 	pfm_set_ids(mon, task);
-	pfm_call(mon, pfm_bind_thread, &err);
-	if (err)
+	pfm_call(mon, pfm_bind_thread, &binding);
+	if (binding.err)
 		pfm_forget_thread(mon);
-	return err;
+	return binding.err;
 }
 
-static void pfm_bind_cpu(struct pfm_monitor *mon, void *unused)
+static void pfm_bind_cpu(struct pfm_monitor *mon, void *set)
 {
+	pfm_first_turn(mon, set);
 	pfm_set_cpu_monitor(mon->cpu, mon);
 	if (mon->cpu == smp_processor_id())
 		pfm_enter(mon);
 }
 
-void pfm_attach_cpu(struct pfm_monitor *mon, unsigned int cpu)
+void pfm_attach_cpu(struct pfm_monitor *mon, unsigned int cpu, u16 set_id)
 {
 	mon->cpu = cpu;
-	pfm_call(mon, pfm_bind_cpu, NULL);
+	pfm_call(mon, pfm_bind_cpu, pfm_find_set(mon, set_id));
 }
 
 static void pfm_unbind(struct pfm_monitor *mon, void *result)

@@ -28,12 +28,17 @@ enum {
 
 typedef void (*pfm_call_fn)(struct pfm_monitor *mon, void *arg);
 
+/* This CPU's live monitor while it counts. The interrupt touches no other. */
+DECLARE_PER_CPU(struct pfm_monitor *, pfm_running_monitor);
+
+#define pfm_running()	this_cpu_read(pfm_running_monitor)
+
 /* monitor.c */
 void pfm_init_monitor(struct pfm_monitor *mon, struct pfm_context *ctx);
 void pfm_call_remote(struct pfm_monitor *mon, pfm_call_fn fn, void *arg,
 		     bool pause);
-int pfm_attach_thread(struct pfm_monitor *mon, struct task_struct *task);
-void pfm_attach_cpu(struct pfm_monitor *mon, unsigned int cpu);
+int pfm_attach_thread(struct pfm_monitor *mon, struct task_struct *task, u16 set_id);
+void pfm_attach_cpu(struct pfm_monitor *mon, unsigned int cpu, u16 set_id);
 void pfm_detach(struct pfm_monitor *mon);
 void pfm_sync(struct pfm_monitor *mon);
 void pfm_set_ids(struct pfm_monitor *mon, struct task_struct *task);
@@ -43,6 +48,8 @@ DECLARE_STATIC_CALL(pfm_arch_read, *((struct pfm_arch *)NULL)->read);
 void pfm_use_arch(const struct pfm_arch *arch);
 void pfm_pause(struct pfm_monitor *mon);
 void pfm_resume(struct pfm_monitor *mon);
+void pfm_start_monitor(struct pfm_monitor *mon, void *unused);
+void pfm_stop_monitor(struct pfm_monitor *mon, void *unused);
 void pfm_enter(struct pfm_monitor *mon);
 void pfm_leave(struct pfm_monitor *mon);
 void pfm_set_cpu_monitor(unsigned int cpu, struct pfm_monitor *mon);

@@ -6,8 +6,9 @@
 #include <linux/sched.h>
 #include <linux/uaccess.h>
 
+#include "dispatch.h"
+#include "read.h"
 #include "records.h"
-#include "syscall.h"
 
 static_assert(sizeof(struct pfarg_ctx) == 64);
 static_assert(sizeof(struct pfarg_create) == 104);
@@ -160,8 +161,8 @@ write_fault:
 	return -EFAULT;
 }
 
-static int pfm_cmd_read_pmds(struct pfm_context *ctx, void __user *arg,
-			     unsigned int count)
+static __always_inline int pfm_cmd_read_pmds(struct pfm_context *ctx, void __user *arg,
+					     unsigned int count)
 {
 	struct pfarg_pmd __user *reqs = arg;
 
@@ -189,7 +190,7 @@ static int pfm_cmd_start(struct pfm_context *ctx, void *arg, unsigned int count)
 {
 	const struct pfarg_start *req = arg;
 
-	return pfm_start(ctx, req ? req->start_set : -1);
+	return req ? pfm_start_with_set(ctx, req->start_set) : pfm_start(ctx);
 }
 
 int pfm_cmd_stop(struct pfm_context *ctx, void *arg, unsigned int count)
@@ -332,3 +333,19 @@ const struct pfm_command pfm_native_commands[] = {
 		"pfm_report", { pfm_cmd_report }, 0, PFM_LOCKED_CTX,
 	},
 };
+
+/* A measurement brackets its work with these, so each gets a dispatcher of its own. */
+int pfm_dispatch_read(int fd, void __user *arg, int narg)
+{
+	return pfm_dispatch(&pfm_native_commands[ROW(READ_PMDS)], fd, arg, narg);
+}
+
+int pfm_dispatch_start(int fd, void __user *arg, int narg)
+{
+	return pfm_dispatch(&pfm_native_commands[ROW(START)], fd, arg, narg);
+}
+
+int pfm_dispatch_stop(int fd, void __user *arg, int narg)
+{
+	return pfm_dispatch(&pfm_native_commands[ROW(STOP)], fd, arg, narg);
+}

@@ -241,7 +241,7 @@ void pfm_deliver(struct irq_work *work)
 	struct pfm_monitor *mon = container_of(work, struct pfm_monitor, irq_work);
 	struct pfm_context *ctx = mon->ctx;
 
-	if (ctx->flags & (PFM_FL_NOTIFY_BLOCK | PFM_FL_RECORDS))
+	if (pfm_holds_tasks(ctx))
 		pfm_queue_task_work(mon->task);
 
 	if (test_and_clear_bit(PFM_TODO_NOTIFY, &mon->todo)) {

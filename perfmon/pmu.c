@@ -12,7 +12,7 @@
 /* Guards the three below. */
 static DEFINE_MUTEX(pfm_pmu_mutex);
 static LIST_HEAD(pfm_pmus);		/* the preferred one first */
-static unsigned int pfm_pmu_users;
+static atomic_t pfm_pmu_users;		/* only to and from zero */
 struct pfm_pmu *pfm_pmu __read_mostly;
 EXPORT_SYMBOL_GPL(pfm_pmu);
 
@@ -21,11 +21,13 @@ static const char *pfm_why_no_pmu = "this processor has no supported PMU";
 /* Keep pfm_pmu as it is, and its module loaded. */
 bool pfm_try_get_pmu(void)
 {
-	guard(mutex)(&pfm_pmu_mutex);
+	if (atomic_inc_not_zero(&pfm_pmu_users))
+		return true;
 
-	if (!pfm_pmu || (!pfm_pmu_users && !try_module_get(pfm_pmu->owner)))
+	guard(mutex)(&pfm_pmu_mutex);
+	if (!pfm_pmu || (!atomic_read(&pfm_pmu_users) && !try_module_get(pfm_pmu->owner)))
 		return false;
-	pfm_pmu_users++;
+	atomic_inc_return(&pfm_pmu_users);
 	return true;
 }
 
@@ -47,7 +49,7 @@ static void pfm_choose_pmu(void)
 {
 	struct pfm_pmu *best = list_first_entry_or_null(&pfm_pmus, struct pfm_pmu, node);
 
-	if (best == pfm_pmu || pfm_pmu_users)
+	if (best == pfm_pmu || atomic_read(&pfm_pmu_users))
 		return;
 
 	pfm_sysfs_remove_pmu();
@@ -66,13 +68,13 @@ static void pfm_choose_pmu(void)
 
 void pfm_put_pmu(void)
 {
-	guard(mutex)(&pfm_pmu_mutex);
-
-	if (--pfm_pmu_users)
+	if (!atomic_dec_and_mutex_lock(&pfm_pmu_users, &pfm_pmu_mutex))
 		return;
+
 	module_put(pfm_pmu->owner);
 	/* A better description may have come while this one was in use. */
 	pfm_choose_pmu();
+	mutex_unlock(&pfm_pmu_mutex);
 }
 
 /**

@@ -17,13 +17,10 @@ void pfm_init_queue(struct pfm_queue *queue)
 	init_waitqueue_head(&queue->readers);
 }
 
-void pfm_clear_queue(struct pfm_queue *queue)
+void __pfm_clear_queue(struct pfm_queue *queue)
 {
 	struct pfm_record *record, *next;
 	LIST_HEAD(records);
-
-	if (!pfm_queue_ready(queue))
-		return;
 
 	scoped_guard(spinlock_irq, &queue->lock) {
 		WRITE_ONCE(queue->count, 0);

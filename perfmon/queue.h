@@ -41,7 +41,7 @@ struct pfm_queue {
 };
 
 void pfm_init_queue(struct pfm_queue *queue);
-void pfm_clear_queue(struct pfm_queue *queue);
+void __pfm_clear_queue(struct pfm_queue *queue);
 void pfm_queue_message(struct pfm_queue *queue, const struct pfm_message *msg);
 void pfm_queue_record(struct pfm_queue *queue, struct pfm_record *record);
 void pfm_wake_reader(struct pfm_queue *queue);
@@ -52,6 +52,12 @@ ssize_t pfm_read_records(struct pfm_context *ctx, void __user *buf, size_t size)
 static inline bool pfm_queue_ready(const struct pfm_queue *queue)
 {
 	return READ_ONCE(queue->count) || READ_ONCE(queue->record_bytes);
+}
+
+static inline void pfm_clear_queue(struct pfm_queue *queue)
+{
+	if (pfm_queue_ready(queue))
+		__pfm_clear_queue(queue);
 }
 
 static inline bool pfm_queue_over_limit(const struct pfm_queue *queue)

@@ -91,9 +91,8 @@ static void pfm_flush_samples(struct pfm_monitor *mon)
 static bool pfm_wants_every_sample(struct pfm_monitor *mon)
 {
 	struct pfm_set *set;
-	unsigned long id;
 
-	xa_for_each(&mon->sets, id, set) {
+	pfm_for_each_set(set, mon) {
 		if (set->notify_pmds)
 			return true;
 	}
@@ -123,19 +122,18 @@ void pfm_record_counts(struct pfm_monitor *mon)
 {
 	struct pfm_rec_counts *rec;
 	struct pfm_set *set;
-	unsigned long id;
 
 	if (!pfm_has_records(mon->ctx))
 		return;
 
 	pfm_record_samples(mon);
-	xa_for_each(&mon->sets, id, set) {
+	pfm_for_each_set(set, mon) {
 		u64 pmds = set->used_pmds & pfm_pmu->counter_mask;
 
 		rec = pfm_new_record(PFM_REC_COUNTS,
 				     struct_size(rec, events, hweight64(pmds)),
 				     mon->pid, mon->tid);
-		rec->set = id;
+		rec->set = set->id;
 		rec->pmds = pmds;
 		pfm_edit(mon, pfm_take_counts, rec);
 		pfm_send(mon->ctx, &rec->head, false);

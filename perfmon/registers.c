@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Checking, writing and reading registers, under the context's mutex.
+ * Checking and writing registers, under the context's mutex.
  *
  * A value is checked in the caller's context, where a refusal can leave its
  * reason, and written later with the monitor pinned, where nothing can fail.
@@ -18,11 +18,6 @@ struct pfm_vector {
 	unsigned int	parts;
 };
 
-static bool pfm_has_reg(u64 regs, u32 num)
-{
-	return num < PFM_NR_REGS && regs & BIT_ULL(num);
-}
-
 int pfm_check_pmc_exists(u32 num)
 {
 	if (!pfm_has_reg(pfm_pmu->pmc_mask, num))
@@ -39,7 +34,7 @@ int pfm_check_pmd_exists(u32 num)
 	return 0;
 }
 
-static u64 pfm_pmds_counting(unsigned int pmc, u64 value, bool user)
+static __always_inline u64 pfm_pmds_counting(unsigned int pmc, u64 value, bool user)
 {
 	unsigned int num;
 	u64 pmds = 0;
@@ -117,15 +112,23 @@ int pfm_check_pmc(struct pfm_context *ctx, struct pfarg_pmc *req)
 	return 0;
 }
 
-static int pfm_check_bitmap(unsigned int num, const char *field, const u64 *pmds)
+static __cold int pfm_refuse_bitmap(unsigned int num, const char *field, const u64 *pmds)
 {
-	for (int i = 0; i < PFM_PMD_BV; i++) {
-		u64 missing = pmds[i] & ~(i ? 0 : pfm_pmu->pmd_mask);
+	u64 missing = pmds[0] & ~pfm_pmu->pmd_mask;
+	unsigned int word = 0;
 
-		if (missing)
-			return pfm_refuse(-EINVAL, "pmd%u: %s names pmd%u, which does not exist",
-					  num, field, i * 64 + (unsigned int)__ffs64(missing));
-	}
+	while (!missing)
+		missing = pmds[++word];
+	return pfm_refuse(-EINVAL, "pmd%u: %s names pmd%u, which does not exist", num, field,
+			  word * 64 + (unsigned int)__ffs64(missing));
+}
+
+static __always_inline int pfm_check_bitmap(unsigned int num, const char *field,
+					    const u64 *pmds)
+{
+	BUILD_BUG_ON(PFM_PMD_BV != 5);
+	if ((pmds[0] & ~pfm_pmu->pmd_mask) | pmds[1] | pmds[2] | pmds[3] | pmds[4])
+		return pfm_refuse_bitmap(num, field, pmds);
 	return 0;
 }
 
@@ -201,6 +204,15 @@ void pfm_write_pmcs(struct pfm_context *ctx, const struct pfarg_pmc *reqs,
 	pfm_edit(&ctx->monitor, pfm_apply_pmcs, &vector);
 }
 
+static __always_inline void pfm_use_pmds(struct pfm_set *set, u64 pmds)
+{
+	unsigned int num;
+
+	pfm_for_each_reg(num, pmds & ~set->used_pmds)
+		set->pmds[num] = (struct pfm_pmd){};
+	set->used_pmds |= pmds;
+}
+
 static void pfm_apply_values(struct pfm_set *set, const struct pfarg_pmd *req)
 {
 	struct pfm_pmd *pmd = &set->pmds[req->reg_num];
@@ -228,7 +240,7 @@ static void pfm_apply_sampling(struct pfm_set *set, const struct pfarg_pmd *req)
 	pmd->eventid = req->reg_smpl_eventid;
 	pmd->random = req->reg_flags & PFM_REGFL_RANDOM;
 
-	set->used_pmds |= pmd->reset_pmds | pmd->smpl_pmds;
+	pfm_use_pmds(set, pmd->reset_pmds | pmd->smpl_pmds);
 	pfm_assign(&set->notify_pmds, BIT_ULL(req->reg_num),
 		   req->reg_flags & PFM_REGFL_OVFL_NOTIFY ? U64_MAX : 0);
 }
@@ -241,7 +253,7 @@ static void pfm_apply_pmds(struct pfm_monitor *mon, void *arg)
 	for (unsigned int i = 0; i < vector->count; i++, req++) {
 		struct pfm_set *set = pfm_find_set(mon, req->reg_set);
 
-		set->used_pmds |= BIT_ULL(req->reg_num);
+		pfm_use_pmds(set, BIT_ULL(req->reg_num));
 		if (vector->parts & PFM_PMD_VALUES)
 			pfm_apply_values(set, req);
 		if (vector->parts & PFM_PMD_SAMPLING)
@@ -267,95 +279,12 @@ void pfm_write_pmds(struct pfm_context *ctx, struct pfarg_pmd *reqs,
 	pfm_edit(&ctx->monitor, pfm_apply_pmds, &vector);
 }
 
-/* Read without stopping the counters. @mon is pinned. */
-static __always_inline u64 pfm_read_pmd(struct pfm_monitor *mon,
-					struct pfm_set *set, unsigned int num)
+void pfm_refuse_read(struct pfm_context *ctx, u32 num, u16 set_id)
 {
-	u64 value;
-	s64 offset;
-
-	/* An NMI that moves the counter's base or switches sets means a retry. */
-	do {
-		u64 runs = READ_ONCE(set->runs);
-
-		value = READ_ONCE(set->pmds[num].value);
-		if (!mon->live || READ_ONCE(mon->set) != set)
-			return READ_ONCE(set->pmds[num].value);
-
-		offset = static_call(pfm_arch_read)(num);
-		if (READ_ONCE(mon->set) == set && READ_ONCE(set->runs) == runs &&
-		    READ_ONCE(set->pmds[num].value) == value)
-			break;
-	} while (true);
-
-	return pfm_counter_base(value, pfm_pmu->low_bits) + offset;
-}
-
-static __always_inline void pfm_take_readings(struct pfm_monitor *mon, void *arg)
-{
-	const struct pfm_vector *vector = arg;
-	struct pfm_reading *reading = (void *)vector->reqs;
-
-	for (unsigned int i = 0; i < vector->count; i++, reading++) {
-		struct pfm_pmd *pmd = &reading->set->pmds[reading->num];
-
-		reading->value = pfm_read_pmd(mon, reading->set, reading->num);
-		reading->last_reset = pmd->last_reset;
-		reading->switch_left = pmd->switch_left;
-	}
-}
-
-static void pfm_add_follower_events(struct pfm_monitor *mon, void *arg)
-{
-	const struct pfm_vector *vector = arg;
-	struct pfm_reading *reading = (void *)vector->reqs;
-
-	for (unsigned int i = 0; i < vector->count; i++, reading++) {
-		struct pfm_pmd *pmd = &pfm_find_set(mon, reading->set_id)->pmds[reading->num];
-
-		reading->value += pmd->value - pmd->bias;
-	}
-}
-
-static noinline __cold void pfm_refuse_reading(const struct pfm_reading *reading)
-{
-	if (pfm_check_pmd_exists(reading->num))
+	if (pfm_check_pmd_exists(num))
 		return;
-	if (!reading->set)
-		pfm_no_such_set(reading->set_id);
+	if (!pfm_find_set(&ctx->monitor, set_id))
+		pfm_no_such_set(set_id);
 	else
-		pfm_refuse(-EINVAL, "pmd%u: not in use in set %u; write it first",
-			   reading->num, reading->set_id);
-}
-
-/**
- * pfm_read_pmds - read PMDs, all in one visit to the monitor
- * @ctx: the context.
- * @readings: name a PMD and a set each, and get the rest filled in.
- * @count: their number.
- *
- * Return: how many were read. If not all, the next one is refused with -EINVAL.
- */
-unsigned int pfm_read_pmds(struct pfm_context *ctx, struct pfm_reading *readings,
-			   unsigned int count)
-{
-	struct pfm_vector vector = { readings };
-	struct pfm_monitor *mon;
-
-	for (; vector.count < count; vector.count++) {
-		struct pfm_reading *reading = &readings[vector.count];
-
-		reading->set = pfm_find_set(&ctx->monitor, reading->set_id);
-		if (unlikely(!reading->set ||
-			     !pfm_has_reg(reading->set->used_pmds, reading->num))) {
-			pfm_refuse_reading(reading);
-			break;
-		}
-		reading->num = array_index_nospec(reading->num, PFM_NR_REGS);
-	}
-
-	pfm_call(&ctx->monitor, pfm_take_readings, &vector);
-	pfm_for_each_follower(mon, ctx)
-		pfm_edit(mon, pfm_add_follower_events, &vector);
-	return vector.count;
+		pfm_refuse(-EINVAL, "pmd%u: not in use in set %u; write it first", num, set_id);
 }

@@ -55,11 +55,10 @@ static int pfm_reserve(struct pfm_context *ctx, int cpu)
 {
 	struct pfm_monitor *mon = &ctx->monitor;
 	struct pfm_set *set;
-	unsigned long id;
 	u64 pmds = 0;
 	int err;
 
-	xa_for_each(&mon->sets, id, set)
+	pfm_for_each_set(set, mon)
 		pmds |= set->used_pmds;
 
 	guard(mutex)(&pfm_session_mutex);
@@ -147,14 +146,6 @@ static int pfm_begin_session(struct pfm_context *ctx, struct task_struct *task,
 	return err ?: pfm_reserve(ctx, cpu);
 }
 
-/* Runs once the monitor is attached, so that a refused load changes nothing. */
-static void pfm_first_turn(struct pfm_monitor *mon, void *set)
-{
-	if (mon->masked & PFM_MASK_RESTART)
-		pfm_unmask(mon);
-	pfm_begin_turn(mon, set);
-}
-
 static int pfm_attach_own_monitor(struct pfm_context *ctx,
 				  struct task_struct *task, u16 set_id)
 {
@@ -162,15 +153,12 @@ static int pfm_attach_own_monitor(struct pfm_context *ctx,
 	int err;
 
 	mon->user_reads = task == current && pfm_pmu->arch->may_read_in_user_mode();
-	err = pfm_attach_thread(mon, task);
-	if (err) {
+	err = pfm_attach_thread(mon, task, set_id);
+	if (err)
 		mon->user_reads = false;
-		return err;
-	}
-
-	pfm_clear_queue(&ctx->queue);
-	pfm_edit(mon, pfm_first_turn, pfm_find_set(mon, set_id));
-	return 0;
+	else
+		pfm_clear_queue(&ctx->queue);
+	return err;
 }
 
 static int pfm_attach_first_follower(struct pfm_context *ctx,
@@ -234,26 +222,25 @@ static int pfm_load_on_other(struct pfm_context *ctx, struct task_struct *task,
 
 int pfm_load_on_thread(struct pfm_context *ctx, pid_t tid, u16 set_id)
 {
-	struct task_struct *task = find_get_task_by_vpid(tid);
+	struct task_struct *task;
 	int err;
 
+	if (tid == task_pid_vnr(current)) {
+		if (ctx->flags & PFM_FL_NOTIFY_BLOCK)
+			return pfm_refuse(-EINVAL, "with PFM_FL_NOTIFY_BLOCK a thread cannot monitor itself");
+		return pfm_load_on_task(ctx, current, tid, set_id);
+	}
+
+	task = find_get_task_by_vpid(tid);
 	if (!task)
 		return pfm_refuse(-ESRCH, "no thread has the id %d", tid);
-
-	if (task != current)
-		err = pfm_load_on_other(ctx, task, tid, set_id);
-	else if (ctx->flags & PFM_FL_NOTIFY_BLOCK)
-		err = pfm_refuse(-EINVAL, "with PFM_FL_NOTIFY_BLOCK a thread cannot monitor itself");
-	else
-		err = pfm_load_on_task(ctx, task, tid, set_id);
-
+	err = pfm_load_on_other(ctx, task, tid, set_id);
 	put_task_struct(task);
 	return err;
 }
 
 int pfm_load_on_cpu(struct pfm_context *ctx, unsigned int cpu, u16 set_id)
 {
-	struct pfm_monitor *mon = &ctx->monitor;
 	int err;
 
 	if (cpu >= nr_cpu_ids || !cpu_online(cpu))
@@ -266,8 +253,7 @@ int pfm_load_on_cpu(struct pfm_context *ctx, unsigned int cpu, u16 set_id)
 		return err;
 
 	pfm_clear_queue(&ctx->queue);
-	pfm_edit(mon, pfm_first_turn, pfm_find_set(mon, set_id));
-	pfm_attach_cpu(mon, cpu);
+	pfm_attach_cpu(&ctx->monitor, cpu, set_id);
 	ctx->loaded = true;
 	pfm_debug("context loaded on PMU for CPU%u", cpu);
 	return 0;
@@ -292,8 +278,10 @@ void pfm_unload(struct pfm_context *ctx)
 	ctx->monitor.started = false;
 	ctx->loaded = false;
 	pfm_unreserve(ctx, cpu);
-	pfm_record_end(ctx);
-	wake_up_all(&ctx->task_wait);
+	if (pfm_holds_tasks(ctx)) {
+		pfm_record_end(ctx);
+		wake_up_all(&ctx->task_wait);
+	}
 }
 
 /* The current task leaves its monitor for good, with the context's mutex held. */

@@ -13,6 +13,21 @@ int pfm_no_such_set(u16 id)
 	return pfm_refuse(-EINVAL, "set %u: no such set", id);
 }
 
+static int pfm_compare_id(const void *id, const struct rb_node *node)
+{
+	return *(const u16 *)id - rb_entry(node, struct pfm_set, node)->id;
+}
+
+static bool pfm_comes_before(struct rb_node *a, const struct rb_node *b)
+{
+	return pfm_compare_id(&rb_entry(a, struct pfm_set, node)->id, b) < 0;
+}
+
+struct pfm_set *pfm_search_set(struct pfm_monitor *mon, u16 id)
+{
+	return pfm_to_set(rb_find(&id, &mon->sets, pfm_compare_id));
+}
+
 static void pfm_locate_pmcs(struct pfm_set *set)
 {
 	set->pmcs = (u64 *)&set->pmds[fls64(pfm_pmu->pmd_mask)];
@@ -20,9 +35,10 @@ static void pfm_locate_pmcs(struct pfm_set *set)
 
 static void pfm_init_set(struct pfm_set *set, u16 id, u32 flags, u64 timeout)
 {
+	const struct pfm_pmc_desc *pmcs = pfm_pmu->pmcs;
 	unsigned int num;
 
-	memset(set, 0, kmem_cache_size(pfm_pmu->set_cache));
+	memset_after(set, 0, node);
 	set->id = id;
 	set->flags = flags;
 	set->timeout = flags & PFM_SETFL_TIME_SWITCH ? timeout : 0;
@@ -30,27 +46,15 @@ static void pfm_init_set(struct pfm_set *set, u16 id, u32 flags, u64 timeout)
 
 	pfm_locate_pmcs(set);
 	pfm_for_each_reg(num, pfm_pmu->pmc_mask)
-		set->pmcs[num] = pfm_pmu->pmcs[num].dfl;
-	pfm_pmu->arch->prepare(set);
+		set->pmcs[num] = pmcs[num].dfl;
 }
 
-/* Returns the new set uninitialised, or NULL. */
-static struct pfm_set *pfm_add_set(struct pfm_monitor *mon, u16 id)
+static void pfm_add_set(struct pfm_monitor *mon, struct pfm_set *set)
 {
-	struct pfm_set *set = kmem_cache_alloc(pfm_pmu->set_cache, GFP_KERNEL);
-
-	if (!set)
-		return NULL;
-
-	if (xa_insert(&mon->sets, id, set, GFP_KERNEL)) {
-		kmem_cache_free(pfm_pmu->set_cache, set);
-		return NULL;
-	}
-
+	rb_add(&set->node, &mon->sets, pfm_comes_before);
 	mon->nr_sets++;
 	if (!mon->set)
 		mon->set = set;
-	return set;
 }
 
 static int pfm_check_switching(u16 id, u32 flags, u64 timeout)
@@ -80,41 +84,43 @@ int pfm_create_set(struct pfm_context *ctx, u16 id, u32 flags, u64 timeout)
 	if (err)
 		return err;
 
-	set = first ? NULL : pfm_find_set(mon, id);
-	if (!set) {
-		if (mon->nr_sets == max)
-			return pfm_refuse(-ENOSPC, "set %u: the context cannot have more than %u sets",
-					  id, max);
-
-		err = first ? 0 : pfm_charge_pages(ctx->cred->user, 1);
-		if (err)
-			return err;
-
-		set = pfm_add_set(mon, id);
-		if (!set) {
-			pfm_refund_pages(ctx->cred->user, !first);
-			return pfm_no_memory();
-		}
+	ctx->checked = false;
+	set = pfm_search_set(mon, id);
+	if (set) {
+		pfm_init_set(set, id, flags, timeout);
+		return 0;
 	}
 
+	if (mon->nr_sets == max)
+		return pfm_refuse(-ENOSPC, "set %u: the context cannot have more than %u sets",
+				  id, max);
+	err = first ? 0 : pfm_charge_pages(ctx->cred->user, 1);
+	if (err)
+		return err;
+
+	set = kmem_cache_alloc(pfm_pmu->set_cache, GFP_KERNEL);
+	if (!set) {
+		pfm_refund_pages(ctx->cred->user, !first);
+		return pfm_no_memory();
+	}
 	pfm_init_set(set, id, flags, timeout);
-	ctx->checked = false;
+	pfm_add_set(mon, set);
 	return 0;
 }
 
 int pfm_delete_set(struct pfm_context *ctx, u16 id)
 {
 	struct pfm_monitor *mon = &ctx->monitor;
-	struct pfm_set *set = xa_erase(&mon->sets, id);
-	unsigned long lowest = 0;
+	struct pfm_set *set = pfm_search_set(mon, id);
 
 	if (!set)
 		return pfm_no_such_set(id);
 
+	rb_erase(&set->node, &mon->sets);
 	if (--mon->nr_sets)
 		pfm_refund_pages(ctx->cred->user, 1);
 	if (mon->set == set)
-		mon->set = xa_find(&mon->sets, &lowest, U16_MAX, XA_PRESENT);
+		mon->set = pfm_to_set(rb_first(&mon->sets));
 	kmem_cache_free(pfm_pmu->set_cache, set);
 	ctx->checked = false;
 	return 0;
@@ -124,11 +130,10 @@ int pfm_delete_set(struct pfm_context *ctx, u16 id)
 int pfm_copy_sets(struct pfm_monitor *mon, struct pfm_monitor *pattern)
 {
 	struct pfm_set *from, *set;
-	unsigned long id;
 	unsigned int num;
 
-	xa_for_each(&pattern->sets, id, from) {
-		set = pfm_add_set(mon, id);
+	pfm_for_each_set(from, pattern) {
+		set = kmem_cache_alloc(pfm_pmu->set_cache, GFP_KERNEL);
 		if (!set)
 			return -ENOMEM;
 
@@ -138,18 +143,17 @@ int pfm_copy_sets(struct pfm_monitor *mon, struct pfm_monitor *pattern)
 		set->duration = 0;
 		pfm_for_each_reg(num, set->used_pmds)
 			set->pmds[num].value = set->pmds[num].bias;
+		pfm_add_set(mon, set);
 	}
 	return 0;
 }
 
 void pfm_free_sets(struct pfm_monitor *mon)
 {
-	struct pfm_set *set;
-	unsigned long id;
+	struct pfm_set *set, *next;
 
-	xa_for_each(&mon->sets, id, set)
+	rbtree_postorder_for_each_entry_safe(set, next, &mon->sets, node)
 		kmem_cache_free(pfm_pmu->set_cache, set);
-	xa_destroy(&mon->sets);
 }
 
 static void pfm_add_set_info(struct pfm_monitor *mon, void *arg)

@@ -18,7 +18,6 @@
 /**
  * struct pfm_cpu - perfmon's state on one CPU
  * @live: the monitor that the hardware holds.
- * @running: the same while it counts. The interrupt touches no other.
  * @system_wide: the monitor attached to this CPU, even while it is offline.
  * @timer_due: when @timer expires, by sched_clock(); 0 if it is idle.
  * @timer: ends time slices and throttling. It looks at whichever monitor is
@@ -27,7 +26,6 @@
  */
 struct pfm_cpu {
 	struct pfm_monitor	*live;
-	struct pfm_monitor	*running;
 	struct pfm_monitor	*system_wide;
 	u64			timer_due;
 	struct hrtimer		timer;
@@ -35,6 +33,7 @@ struct pfm_cpu {
 };
 
 static DEFINE_PER_CPU(struct pfm_cpu, pfm_cpu);
+DEFINE_PER_CPU(struct pfm_monitor *, pfm_running_monitor);
 
 DEFINE_STATIC_CALL_NULL(pfm_arch_enter, *((struct pfm_arch *)NULL)->enter);
 DEFINE_STATIC_CALL_NULL(pfm_arch_leave, *((struct pfm_arch *)NULL)->leave);
@@ -60,12 +59,12 @@ void pfm_use_arch(const struct pfm_arch *arch)
 /* A thread that is held before it reaches user mode misses no user event. */
 static bool pfm_mask_is_harmless(const struct pfm_monitor *mon)
 {
-	return mon->ctx->flags & (PFM_FL_NOTIFY_BLOCK | PFM_FL_RECORDS) &&
-	       mon->masked & PFM_MASK_NOTIFIED && !mon->set->kernel_pmds;
+	return pfm_holds_tasks(mon->ctx) && mon->masked & PFM_MASK_NOTIFIED &&
+	       !mon->set->kernel_pmds;
 }
 
 /* Book the time since the last call. @mon is live and started. */
-void pfm_account(struct pfm_monitor *mon)
+static __always_inline void __pfm_account(struct pfm_monitor *mon)
 {
 	struct pfm_set *set = mon->set;
 	u64 now = sched_clock();
@@ -80,6 +79,11 @@ void pfm_account(struct pfm_monitor *mon)
 	} else if (!pfm_mask_is_harmless(mon)) {
 		mon->gaps.masked_ns += elapsed;
 	}
+}
+
+void pfm_account(struct pfm_monitor *mon)
+{
+	__pfm_account(mon);
 }
 
 void pfm_begin_turn(struct pfm_monitor *mon, struct pfm_set *set)
@@ -102,16 +106,8 @@ void pfm_begin_turn(struct pfm_monitor *mon, struct pfm_set *set)
 static void pfm_next_set(struct pfm_monitor *mon)
 {
 	u64 start = pfm_stat_clock();
-	unsigned long id = mon->set->id;
-	struct pfm_set *next;
 
-	next = xa_find_after(&mon->sets, &id, U16_MAX, XA_PRESENT);
-	if (!next) {
-		id = 0;
-		next = xa_find(&mon->sets, &id, U16_MAX, XA_PRESENT);
-	}
-	pfm_begin_turn(mon, next);
-
+	pfm_begin_turn(mon, pfm_to_set(rb_next(&mon->set->node) ?: rb_first(&mon->sets)));
 	pfm_stat_inc(set_switch_count);
 	pfm_stat_time(set_switch_ns, start);
 }
@@ -168,36 +164,44 @@ static __always_inline void pfm_start_if_due(struct pfm_monitor *mon)
 	if (mon->started && !mon->masked) {
 		/* Before the first event, so that no interrupt is missed */
 		barrier();
-		this_cpu_write(pfm_cpu.running, mon);
+		this_cpu_write(pfm_running_monitor, mon);
 		static_call(pfm_arch_start)(mon);
 	}
+}
+
+static __always_inline bool pfm_may_be_behind(const struct pfm_monitor *mon)
+{
+	return unlikely(mon->masked | mon->set->flags | mon->set->pending);
 }
 
 static __always_inline void pfm_load_hardware(struct pfm_monitor *mon)
 {
 	if (mon->started)
 		mon->since = sched_clock();
-	if (unlikely(mon->masked | mon->set->flags | mon->set->pending))
+	if (pfm_may_be_behind(mon))
 		pfm_catch_up(mon);
 	static_call(pfm_arch_restore)(mon);
 }
 
-static __always_inline void __pfm_pause(struct pfm_monitor *mon)
+/* Returns false if the hardware still holds just what @mon does. */
+static __always_inline bool __pfm_pause(struct pfm_monitor *mon)
 {
-	bool running = this_cpu_read(pfm_cpu.running);
+	bool running = pfm_running();
 
 	/* From here on an interrupt leaves @mon alone. */
-	this_cpu_write(pfm_cpu.running, NULL);
+	this_cpu_write(pfm_running_monitor, NULL);
 	barrier();
 
 	if (running)
 		static_call(pfm_arch_save)(mon);
 	if (mon->started)
-		pfm_account(mon);
-	if (unlikely(mon->set->wrapped)) {
-		pfm_stat_inc(ovfl_intr_replay_count);
-		pfm_overflow(mon, NULL);
-	}
+		__pfm_account(mon);
+	if (likely(!mon->set->wrapped))
+		return mon->set->precise_pmds;
+
+	pfm_stat_inc(ovfl_intr_replay_count);
+	pfm_overflow(mon, NULL);
+	return true;
 }
 
 /* Stop counting, and bring @mon up to date. It is pinned. */
@@ -216,7 +220,33 @@ void pfm_resume(struct pfm_monitor *mon)
 	}
 }
 
-void pfm_enter(struct pfm_monitor *mon)
+/* Start a pinned monitor. If it is live, its registers are in place already. */
+void pfm_start_monitor(struct pfm_monitor *mon, void *unused)
+{
+	if (mon->started)
+		return;
+
+	mon->started = true;
+	if (!mon->live)
+		return;
+
+	if (pfm_may_be_behind(mon))
+		pfm_load_hardware(mon);
+	else
+		mon->since = sched_clock();
+	pfm_start_if_due(mon);
+}
+
+void pfm_stop_monitor(struct pfm_monitor *mon, void *unused)
+{
+	bool changed = mon->live && __pfm_pause(mon);
+
+	mon->started = false;
+	if (unlikely(changed))
+		pfm_load_hardware(mon);
+}
+
+static __always_inline void __pfm_enter(struct pfm_monitor *mon)
 {
 	mon->live = true;
 	this_cpu_write(pfm_cpu.live, mon);
@@ -225,12 +255,22 @@ void pfm_enter(struct pfm_monitor *mon)
 	pfm_start_if_due(mon);
 }
 
-void pfm_leave(struct pfm_monitor *mon)
+static __always_inline void __pfm_leave(struct pfm_monitor *mon)
 {
 	__pfm_pause(mon);
 	static_call(pfm_arch_leave)(mon);
 	this_cpu_write(pfm_cpu.live, NULL);
 	mon->live = false;
+}
+
+void pfm_enter(struct pfm_monitor *mon)
+{
+	__pfm_enter(mon);
+}
+
+void pfm_leave(struct pfm_monitor *mon)
+{
+	__pfm_leave(mon);
 }
 
 void __pfm_task_switch(struct task_struct *prev)
@@ -240,7 +280,7 @@ void __pfm_task_switch(struct task_struct *prev)
 
 	if (mon) {
 		start = pfm_stat_clock();
-		pfm_leave(mon);
+		__pfm_leave(mon);
 		pfm_stat_inc(ctxswout_count);
 		pfm_stat_time(ctxswout_ns, start);
 	}
@@ -248,7 +288,7 @@ void __pfm_task_switch(struct task_struct *prev)
 	mon = current->pfm_monitor;
 	if (mon) {
 		start = pfm_stat_clock();
-		pfm_enter(mon);
+		__pfm_enter(mon);
 		pfm_stat_inc(ctxswin_count);
 		pfm_stat_time(ctxswin_ns, start);
 	}
@@ -265,7 +305,7 @@ void __pfm_task_switch(struct task_struct *prev)
  */
 enum pfm_interrupt_result pfm_handle_interrupt(struct pt_regs *regs, bool *wrapped)
 {
-	struct pfm_monitor *mon = this_cpu_read(pfm_cpu.running);
+	struct pfm_monitor *mon = pfm_running();
 	u64 start = pfm_stat_clock();
 
 	if (unlikely(!mon)) {
@@ -274,6 +314,7 @@ enum pfm_interrupt_result pfm_handle_interrupt(struct pt_regs *regs, bool *wrapp
 	}
 
 	static_call(pfm_arch_save)(mon);
+	mon->interrupts++;
 	*wrapped = mon->set->wrapped;
 	if (likely(*wrapped)) {
 		pfm_stat_inc(ovfl_intr_regular_count);
@@ -288,7 +329,7 @@ enum pfm_interrupt_result pfm_handle_interrupt(struct pt_regs *regs, bool *wrapp
 
 	if (likely(!mon->masked))
 		return PFM_INTERRUPT_RESUME;
-	this_cpu_write(pfm_cpu.running, NULL);
+	this_cpu_write(pfm_running_monitor, NULL);
 	return PFM_INTERRUPT_MASKED;
 }
 

@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perfmonctl(): one dispatcher that gives each command what its row asks for.
+ * perfmonctl(): finding the command, and copying its argument.
  */
-#include <linux/file.h>
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <linux/syscalls.h>
 #include <linux/uaccess.h>
 
 #include "debug.h"
-#include "syscall.h"
+#include "dispatch.h"
 
 unsigned long pfm_arg_mem_max = PFM_MAX_ARG_BYTES;
 
-static __always_inline const struct pfm_command *pfm_find_command(unsigned int cmd)
+static const struct pfm_command *pfm_find_command(unsigned int cmd)
 {
 	unsigned int native = cmd - PFM_CMD_CREATE_CONTEXT;
 
@@ -27,7 +26,7 @@ static __always_inline const struct pfm_command *pfm_find_command(unsigned int c
 	return NULL;
 }
 
-static noinline int pfm_check_count(const struct pfm_command *command, int narg)
+int pfm_check_count(const struct pfm_command *command, int narg)
 {
 	unsigned long max = READ_ONCE(pfm_arg_mem_max);
 
@@ -40,29 +39,8 @@ static noinline int pfm_check_count(const struct pfm_command *command, int narg)
 	return 0;
 }
 
-static __always_inline int pfm_run(const struct pfm_command *command,
-				   struct pfm_context *ctx, void *arg,
-				   unsigned int count)
-{
-	int ret;
-
-	if (!(command->needs & PFM_LOCK))
-		return command->run(ctx, arg, count);
-
-	mutex_lock(&ctx->mutex);
-	if (command->needs & PFM_IF_LOADED && !ctx->loaded)
-		ret = pfm_refuse(-EINVAL, "the context is not loaded");
-	else if (command->needs & PFM_IF_UNLOADED && ctx->loaded)
-		ret = pfm_refuse(-EBUSY, "the context is loaded; unload it first");
-	else
-		ret = command->run(ctx, arg, count);
-	mutex_unlock(&ctx->mutex);
-	return ret;
-}
-
-static noinline int pfm_run_on_copy(const struct pfm_command *command,
-				    struct pfm_context *ctx, void __user *uarg,
-				    unsigned int count)
+int pfm_run_on_copy(const struct pfm_command *command, struct pfm_context *ctx,
+		    void __user *uarg, unsigned int count)
 {
 	size_t size = (size_t)count * command->size;
 	u64 small[48];
@@ -87,35 +65,8 @@ static noinline int pfm_run_on_copy(const struct pfm_command *command,
 	return ret;
 }
 
-static __always_inline int pfm_invoke(const struct pfm_command *command,
-				      struct pfm_context *ctx, void __user *arg,
-				      unsigned int count)
-{
-	if (!(command->needs & (PFM_IN | PFM_OUT | PFM_LOCK)))
-		return command->run_user(ctx, arg, count);
-	if (!(command->needs & PFM_COUNTED) || !count)
-		return pfm_run(command, ctx, NULL, 0);
-	return pfm_run_on_copy(command, ctx, arg, count);
-}
-
-static noinline int pfm_dispatch_without_context(const struct pfm_command *command,
-						 void __user *arg, int narg)
-{
-	bool needs_pmu = command->needs & PFM_NEEDS_PMU;
-	int ret = needs_pmu ? pfm_get_pmu() : 0;
-
-	if (ret)
-		return ret;
-
-	ret = pfm_check_count(command, narg) ?: pfm_invoke(command, NULL, arg, narg);
-	if (needs_pmu)
-		pfm_put_pmu();
-	return ret;
-}
-
 /* A context proves that there is a PMU, so only a refusal has to look. */
-static noinline __cold int pfm_refuse_descriptor(const struct pfm_command *command,
-						 int fd, int narg)
+int pfm_refuse_descriptor(const struct pfm_command *command, int fd, int narg)
 {
 	int err = pfm_get_pmu();
 
@@ -128,40 +79,36 @@ static noinline __cold int pfm_refuse_descriptor(const struct pfm_command *comma
 	return err ?: pfm_refuse(-EBADF, "descriptor %d is not a perfmon context", fd);
 }
 
-static __always_inline int pfm_dispatch(const struct pfm_command *command, int fd,
-					void __user *arg, int narg)
+static noinline int pfm_dispatch_without_context(const struct pfm_command *command,
+						 void __user *arg, int narg)
 {
-	struct file *file;
-	int err;
+	bool needs_pmu = command->needs & PFM_NEEDS_PMU;
+	int ret = needs_pmu ? pfm_get_pmu() : 0;
 
-	if (unlikely(!(command->needs & PFM_NEEDS_CTX)))
-		return pfm_dispatch_without_context(command, arg, narg);
+	if (ret)
+		return ret;
 
-	CLASS(fd, desc)(fd);
-	file = fd_file(desc);
-	if (unlikely(!file || file->f_op != &pfm_file_ops))
-		return pfm_refuse_descriptor(command, fd, narg);
-
-	/* Every command that counts its elements takes one. */
-	if (narg != 1 && command->needs & PFM_COUNTED &&
-	    (narg || !(command->needs & PFM_OPTIONAL))) {
-		err = pfm_check_count(command, narg);
-		if (err)
-			return err;
-	}
-	return pfm_invoke(command, file->private_data, arg, narg);
+	ret = pfm_invoke(command, NULL, arg, narg);
+	if (needs_pmu)
+		pfm_put_pmu();
+	return ret;
 }
 
-static noinline int pfm_traced(const struct pfm_command *command, int fd, int cmd,
-			       void __user *arg, int narg)
+static noinline int pfm_perfmonctl(int fd, int cmd, void __user *arg, int narg)
 {
-	int expected = command->needs & (PFM_ANY | PFM_SOME) ? -1 :
-		       !!(command->needs & PFM_COUNTED);
+	const struct pfm_command *command = pfm_find_command(cmd);
 	int ret;
 
+	if (unlikely(!command))
+		return pfm_refuse(-EINVAL, "unknown command %#x", cmd);
+
 	pfm_debug("cmd=%s idx=%d narg=0x%x argsz=%u count=%d", command->name, cmd,
-		  expected, command->size, narg);
-	ret = pfm_dispatch(command, fd, arg, narg);
+		  command->needs & (PFM_ANY | PFM_SOME) ? -1 : !!(command->needs & PFM_COUNTED),
+		  command->size, narg);
+	if (command->needs & PFM_NEEDS_CTX)
+		ret = pfm_dispatch(command, fd, arg, narg);
+	else
+		ret = pfm_dispatch_without_context(command, arg, narg);
 	pfm_debug("cmd=%s ret=%d", command->name, ret);
 	return ret;
 }
@@ -178,11 +125,13 @@ static noinline int pfm_traced(const struct pfm_command *command, int fd, int cm
  */
 SYSCALL_DEFINE4(perfmonctl, int, fd, int, cmd, void __user *, arg, int, narg)
 {
-	const struct pfm_command *command = pfm_find_command(cmd);
-
-	if (unlikely(!command))
-		return pfm_refuse(-EINVAL, "unknown command %#x", cmd);
-	if (pfm_debugging())
-		return pfm_traced(command, fd, cmd, arg, narg);
-	return pfm_dispatch(command, fd, arg, narg);
+	if (!pfm_debugging()) {
+		if (cmd == PFM_CMD_READ_PMDS)
+			return pfm_dispatch_read(fd, arg, narg);
+		if (cmd == PFM_CMD_STOP)
+			return pfm_dispatch_stop(fd, arg, narg);
+		if (cmd == PFM_CMD_START)
+			return pfm_dispatch_start(fd, arg, narg);
+	}
+	return pfm_perfmonctl(fd, cmd, arg, narg);
 }

@@ -14,6 +14,9 @@
 #define PFM_SOME	BIT(3)	/* at least one */
 #define PFM_COUNTED	(PFM_ONE | PFM_OPTIONAL | PFM_ANY | PFM_SOME)
 
+/* No vector this short can exceed the lowest arg_mem_max. */
+#define PFM_FEW		16
+
 /* Copies that the dispatcher makes */
 #define PFM_IN		BIT(4)
 #define PFM_OUT		BIT(5)	/* even after a refusal */
@@ -52,6 +55,17 @@ struct pfm_command {
 extern const struct pfm_command pfm_v20_commands[PFM_NR_V20_COMMANDS];
 extern const struct pfm_command pfm_native_commands[PFM_NR_NATIVE_COMMANDS];
 extern unsigned long pfm_arg_mem_max;
+
+/* syscall.c: the dispatcher's less common steps */
+int pfm_check_count(const struct pfm_command *command, int narg);
+int pfm_run_on_copy(const struct pfm_command *command, struct pfm_context *ctx,
+		    void __user *uarg, unsigned int count);
+__cold int pfm_refuse_descriptor(const struct pfm_command *command, int fd, int narg);
+
+/* native.c */
+int pfm_dispatch_read(int fd, void __user *arg, int narg);
+int pfm_dispatch_start(int fd, void __user *arg, int narg);
+int pfm_dispatch_stop(int fd, void __user *arg, int narg);
 
 /* The commands that are the same in both interfaces */
 int pfm_cmd_stop(struct pfm_context *ctx, void *arg, unsigned int count);

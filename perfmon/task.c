@@ -76,7 +76,7 @@ static bool pfm_must_wait(const struct pfm_context *ctx)
 static void pfm_start_new_program(struct pfm_monitor *mon, void *unused)
 {
 	mon->start_on_exec = false;
-	mon->started = true;
+	pfm_start_monitor(mon, NULL);
 	mon->ctx->monitor.started = true;
 }
 
@@ -99,7 +99,7 @@ static void pfm_task_work(struct callback_head *work)
 	if (test_and_clear_bit(PFM_TODO_EXEC, &mon->todo)) {
 		pfm_record_special_maps(mon);
 		if (mon->start_on_exec)
-			pfm_edit(mon, pfm_start_new_program, NULL);
+			pfm_call(mon, pfm_start_new_program, NULL);
 	}
 	mutex_unlock(&ctx->mutex);
 

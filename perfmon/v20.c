@@ -11,6 +11,7 @@
 #include <uapi/linux/perfmon_v20.h>
 
 #include "debug.h"
+#include "read.h"
 #include "syscall.h"
 
 static_assert(sizeof(struct pfarg_context) == 128);
@@ -247,7 +248,7 @@ static int pfm_v20_start(struct pfm_context *ctx, void *arg, unsigned int count)
 {
 	if (READ_ONCE(ctx->monitor.masked) & (PFM_MASK_NOTIFIED | PFM_MASK_FULL))
 		return pfm_refuse(-EINVAL, "the context is masked; restart it first");
-	return pfm_start(ctx, -1);
+	return pfm_start(ctx);
 }
 
 static int pfm_v20_restart(struct pfm_context *ctx, void *arg, unsigned int count)

@@ -10,9 +10,9 @@
 #include <linux/module.h>
 #include <linux/perfmon.h>
 #include <linux/uuid.h>
-#include <linux/xarray.h>
 
 struct pfm_format;
+struct pfm_monitor;
 struct pfm_set;
 struct pt_regs;
 
@@ -84,7 +84,7 @@ struct pfm_sample {
  *	for a precise format, which the architecture fills.
  * @publish: copy used, count and overflows to the header.
  * @check_pmd: optional; refuse a write of a PMD's value and resets.
- * @check_sets: optional; refuse to start with these sets.
+ * @check_sets: optional; refuse to start with the sets of a monitor.
  * @node: private to the core.
  * @kobj: private to the core.
  *
@@ -103,7 +103,7 @@ struct pfm_format {
 	void (*record)(struct pfm_buffer *buf, const struct pfm_sample *sample);
 	void (*publish)(struct pfm_buffer *buf);
 	int (*check_pmd)(const struct pfarg_pmd *req);
-	int (*check_sets)(struct xarray *sets);
+	int (*check_sets)(const struct pfm_monitor *mon);
 
 	struct list_head	node;
 	struct kobject		*kobj;

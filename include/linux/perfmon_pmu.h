@@ -9,7 +9,7 @@
 #include <linux/irq_work.h>
 #include <linux/list.h>
 #include <linux/perfmon_format.h>
-#include <linux/xarray.h>
+#include <linux/rbtree.h>
 
 struct pfm_context;
 struct pfm_monitor;
@@ -96,6 +96,7 @@ struct pfm_pmd {
 
 /**
  * struct pfm_set - an event set: one copy of all registers
+ * @node: in the tree of its monitor.
  * @id: chosen by the user.
  * @wrapped: a counter has wrapped in hardware, and the core has yet to look.
  * @switch_due: its turn ends as soon as the monitor is not masked.
@@ -114,11 +115,12 @@ struct pfm_pmd {
  * @duration: time counted so far, in ns.
  * @arch_config: for the architecture; see &pfm_arch.prepare.
  * @pmcs: by register number; lies behind @pmds.
- * @pmds: by register number.
+ * @pmds: by register number. Only those in use are initialised.
  *
  * A set is guarded like its monitor.
  */
 struct pfm_set {
+	struct rb_node	node;
 	u16		id;
 	bool		wrapped;
 	bool		switch_due;
@@ -160,6 +162,7 @@ struct pfm_message {
  * @user_reads: the thread may read its counters in user mode.
  * @start_on_exec: its next exec starts it.
  * @claimed: the PMDs that all sets use, and what &pfm_arch.claim added.
+ * @interrupts: how many it has handled, so that a reader can tell.
  * @since: up to when time has been accounted, while live and started.
  * @buffer: where samples go; it has no format if there is none.
  * @gaps: what went unmeasured.
@@ -192,6 +195,7 @@ struct pfm_monitor {
 	u8			masked;
 	bool			user_reads;
 	bool			start_on_exec;
+	unsigned int		interrupts;
 	u64			claimed;
 	u64			since;
 	struct pfm_buffer	buffer;
@@ -213,9 +217,16 @@ struct pfm_monitor {
 	struct task_struct	*task;
 	int			cpu;
 	unsigned int		nr_sets;
-	struct xarray		sets;
+	struct rb_root		sets;
 	struct list_head	node;
 };
+
+#define pfm_to_set(rb)	rb_entry_safe(rb, struct pfm_set, node)
+
+/* In order of id */
+#define pfm_for_each_set(set, mon)					\
+	for (set = pfm_to_set(rb_first(&(mon)->sets)); set;		\
+	     set = pfm_to_set(rb_next(&set->node)))
 
 /**
  * struct pfm_arch - how an architecture drives its PMUs
@@ -227,7 +238,7 @@ struct pfm_monitor {
  * @check_pmc: refuse a value for a PMC of @mon, or adjust it.
  * @may_read_in_user_mode: whether policy allows that at present.
  * @prepare: @set's PMCs or used PMDs have changed. Updates its precise_pmds
- *	and arch_config, so that @restore has nothing to decide.
+ *	and arch_config, which start at 0, so that @restore has nothing to decide.
  * @cpu_down: this CPU is about to lose its registers. No monitor is live.
  * @enter: @mon is now live here, and restored.
  * @leave: it no longer is.

@@ -61,13 +61,12 @@ static int pebs_check_set(const struct pfm_set *set)
 	       pfm_x86_check_pebs_event(set->pmcs[0]);
 }
 
-static int pebs_check_sets(struct xarray *sets)
+static int pebs_check_sets(const struct pfm_monitor *mon)
 {
 	const struct pfm_set *set;
-	unsigned long id;
 	u64 precise = 0;
 
-	xa_for_each(sets, id, set) {
+	pfm_for_each_set(set, mon) {
 		int err = pebs_check_set(set);
 
 		if (err)

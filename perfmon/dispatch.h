@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The dispatcher, which gives each command what its row of a table asks for.
+ *
+ * It is inline so that for a constant row only the needed steps remain, and the
+ * call is direct.
+ */
+#ifndef _PERFMON_DISPATCH_H
+#define _PERFMON_DISPATCH_H
+
+#include <linux/file.h>
+#include <linux/fs.h>
+
+#include "syscall.h"
+
+static __always_inline int pfm_run(const struct pfm_command *command,
+				   struct pfm_context *ctx, void *arg,
+				   unsigned int count)
+{
+	int ret;
+
+	if (!(command->needs & PFM_LOCK))
+		return command->run(ctx, arg, count);
+
+	mutex_lock(&ctx->mutex);
+	if (command->needs & PFM_IF_LOADED && !ctx->loaded)
+		ret = pfm_refuse(-EINVAL, "the context is not loaded");
+	else if (command->needs & PFM_IF_UNLOADED && ctx->loaded)
+		ret = pfm_refuse(-EBUSY, "the context is loaded; unload it first");
+	else
+		ret = command->run(ctx, arg, count);
+	mutex_unlock(&ctx->mutex);
+	return ret;
+}
+
+static __always_inline int pfm_invoke(const struct pfm_command *command,
+				      struct pfm_context *ctx, void __user *arg,
+				      int narg)
+{
+	u16 needs = command->needs;
+
+	if (needs & PFM_COUNTED) {
+		unsigned int least = !!(needs & (PFM_ONE | PFM_SOME));
+		unsigned int most = needs & (PFM_ONE | PFM_OPTIONAL) ? 1 : PFM_FEW;
+		int err = unlikely(narg < least || narg > most) ?
+			  pfm_check_count(command, narg) : 0;
+
+		if (err)
+			return err;
+	}
+
+	if (!(needs & (PFM_IN | PFM_OUT | PFM_LOCK)))
+		return command->run_user(ctx, arg, narg);
+	if (!(needs & PFM_COUNTED) || !narg)
+		return pfm_run(command, ctx, NULL, 0);
+	return pfm_run_on_copy(command, ctx, arg, narg);
+}
+
+/* For a command with PFM_NEEDS_CTX */
+static __always_inline int pfm_dispatch(const struct pfm_command *command, int fd,
+					void __user *arg, int narg)
+{
+	CLASS(fd, desc)(fd);
+	struct file *file = fd_file(desc);
+
+	if (unlikely(!file || file->f_op != &pfm_file_ops))
+		return pfm_refuse_descriptor(command, fd, narg);
+	return pfm_invoke(command, file->private_data, arg, narg);
+}
+
+#endif /* _PERFMON_DISPATCH_H */
