@@ -73,6 +73,9 @@ static void add_results(void)
 
 static bool is_over(void)
 {
+	/* The last records may have come during a nap. */
+	if (opt.command)
+		streams_drain();
 	return !streams_are_open();
 }
 

@@ -9,8 +9,11 @@
 #include <unistd.h>
 
 #include "follow.h"
+#include "launch.h"
 #include "loop.h"
 #include "stream.h"
+
+#define NAP_NS (100 * NSEC_PER_MSEC)
 
 static int *fds;		/* -1 once it has ended */
 static size_t nr_fds, nr_open;
@@ -52,9 +55,26 @@ static bool read_records(size_t index)
 	return length > (ssize_t)sizeof(buffer) - PFM_MAX_RECORD;
 }
 
+static void stream_ready(void *index);
+
+static void end_nap(void)
+{
+	if (nr_open)
+		loop_watch(*fds, stream_ready, NULL);
+}
+
+/*
+ * Waking for every exit costs more than all else that a followed task does, so
+ * let a command's counts gather. Samples would fill the queue and hold it up.
+ */
 static void stream_ready(void *index)
 {
-	read_records((uintptr_t)index);
+	if (read_records((uintptr_t)index) || !nr_open)
+		return;
+	if (command.pid && opt.follow && !opt.sampling && !opt.verbose) {
+		loop_unwatch(*fds);
+		loop_at(now_ns() + NAP_NS, end_nap);
+	}
 }
 
 void stream_add(int fd)

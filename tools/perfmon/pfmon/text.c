@@ -57,8 +57,16 @@ char *text_escape(const char *text)
 
 void text_print(FILE *file, const char *text)
 {
-	char *escaped = text_escape(text);
+	const char *odd = text;
+	char *escaped;
 
+	/* Most text needs no copy, and this is done for every task. */
+	while (*odd >= ' ' && *odd <= '~' && *odd != '\\')
+		odd++;
+	fwrite(text, 1, odd - text, file);
+	if (!*odd)
+		return;
+	escaped = text_escape(odd);
 	fputs(escaped, file);
 	free(escaped);
 }

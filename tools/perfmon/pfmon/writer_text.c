@@ -77,7 +77,7 @@ static void write_counts(struct output *output, const struct subject *subject)
 	FILE *file = output->file;
 
 	header_write(file, subject);
-	for (unsigned int i = 0; i < nr_events; i++)
+	for (unsigned int i = 0; width < WIDE && i < nr_events; i++)
 		width = MAX(width, (int)strlen(count_text(&subject->counts[i]).text));
 	for (unsigned int i = 0; i < nr_events; i++) {
 		label_cpu(file, subject);

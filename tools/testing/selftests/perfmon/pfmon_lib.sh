@@ -12,6 +12,7 @@ WORK=$HERE/pfmon_work_prog
 INSNS=INSTRUCTIONS_RETIRED
 BRANCHES=BRANCH_INSTRUCTIONS_RETIRED
 SKIP=4
+WATCHDOG=/proc/sys/kernel/nmi_watchdog
 
 # What makes $SPIN retire 10,000,004 instructions
 mapfile -t TEN_MILLION < <(seq 99)
@@ -112,7 +113,7 @@ as_nobody()
 # main [NAME...]
 main()
 {
-	local top name number=0 failures=0 status
+	local top watchdog name number=0 failures=0 status
 
 	# shellcheck disable=SC2046
 	(($#)) || set -- $(declare -F | sed -n 's/^declare -f test_//p')
@@ -122,6 +123,9 @@ main()
 		return $SKIP
 	fi
 	echo "1..$#"
+	# It holds a counter, and the tests expect them all.
+	watchdog=$(cat $WATCHDOG 2>/dev/null)
+	[[ $watchdog != 1 ]] || echo 0 >$WATCHDOG
 	top=$(mktemp -d)
 	chmod 755 "$top"
 	for name; do
@@ -137,5 +141,6 @@ main()
 		esac
 	done
 	rm -rf "$top"
+	[[ $watchdog != 1 ]] || echo 1 >$WATCHDOG
 	((!failures))
 }
