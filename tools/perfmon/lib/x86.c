@@ -33,11 +33,10 @@ static const struct constraint icelake[] = {
 static const struct model {
 	const char *pmu;
 	const struct constraint *constraints;
-	uint64_t pebs_pmds;
 } models[] = {
-	{ "core", core2, 0x1 },
-	{ "icl", icelake, 0xff },
-	{ "icx", icelake, 0xff },
+	{ "core", core2 },
+	{ "icl", icelake },
+	{ "icx", icelake },
 };
 
 /* Event 0 does not exist: its unit mask names a fixed counter, from 1. */
@@ -59,7 +58,6 @@ void pfm_x86_constrain(struct pfm_event *event, const char *pmu, int precise)
 	bool intel = strncmp(pmu, "amd64", strlen("amd64"));
 
 	event->pmds = intel && !number ? 0 : GENERAL_PMDS;
-	event->pebs_pmds = 0;
 
 	for (const struct model *model = models; model < models + ARRAY_SIZE(models); model++) {
 		if (strcmp(model->pmu, pmu))
@@ -67,10 +65,11 @@ void pfm_x86_constrain(struct pfm_event *event, const char *pmu, int precise)
 		for (const struct constraint *rule = model->constraints; rule->pmds; rule++)
 			if (number >= rule->first && number <= rule->last)
 				event->pmds = rule->pmds;
-		/* libpfm4 marks only one of the two names for instructions. */
-		if (precise || code == INSTRUCTIONS)
-			event->pebs_pmds = event->pmds & model->pebs_pmds;
 	}
-	if (intel)
-		event->pmds |= fixed_pmds(code);
+	if (!intel)
+		return;
+	event->pmds |= fixed_pmds(code);
+	/* libpfm4 marks only one of the two names for instructions. */
+	if (precise || code == INSTRUCTIONS)
+		event->pebs_pmds = event->pmds & PEBS_PMDS;
 }

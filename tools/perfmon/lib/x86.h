@@ -11,6 +11,7 @@
 
 /* General counter n is pmdN, under pmcN. The fixed ones share one PMC. */
 #define GENERAL_PMDS		0xffffULL
+#define PEBS_PMDS		0x1ULL
 #define FIRST_FIXED_PMD		16
 #define FIXED_CTRL_PMC		16
 #define PEBS_ENABLE_PMC		17
