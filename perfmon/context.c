@@ -105,6 +105,8 @@ static struct pfm_context *pfm_alloc_context(const struct pfm_abi *abi, u32 flag
  * @format: NULL for no buffer. Its reference is taken over, even on failure.
  * @format_arg: the format's argument.
  *
+ * The caller holds the PMU description.
+ *
  * Return: the context, or an error pointer.
  */
 struct pfm_context *pfm_create_context(const struct pfm_abi *abi, u32 flags,
@@ -114,15 +116,16 @@ struct pfm_context *pfm_create_context(const struct pfm_abi *abi, u32 flags,
 	struct pfm_context *ctx;
 	int err;
 
-	err = pfm_check_flags(flags, format) ?: pfm_permit_create(flags) ?: pfm_get_pmu();
+	err = pfm_check_flags(flags, format) ?: pfm_permit_create(flags);
 	if (err)
 		goto put_format;
 
 	ctx = pfm_alloc_context(abi, flags, format);
 	if (!ctx) {
 		err = pfm_no_memory();
-		goto put_pmu;
+		goto put_format;
 	}
+	pfm_hold_pmu();
 
 	err = pfm_create_set(ctx, 0, 0, 0);
 	if (!err && format)
@@ -139,8 +142,6 @@ struct pfm_context *pfm_create_context(const struct pfm_abi *abi, u32 flags,
 		pfm_trace_registers(ctx->monitor.set);
 	return ctx;
 
-put_pmu:
-	pfm_put_pmu();
 put_format:
 	pfm_put_format(format);
 	return ERR_PTR(err);

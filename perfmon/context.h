@@ -204,6 +204,7 @@ int pfm_map_area(struct file *area, struct vm_area_struct *vma);
 /* pmu.c */
 bool pfm_try_get_pmu(void);
 int pfm_get_pmu(void);
+void pfm_hold_pmu(void);
 void pfm_put_pmu(void);
 
 /* formats.c */

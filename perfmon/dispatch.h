@@ -10,6 +10,8 @@
 
 #include <linux/file.h>
 #include <linux/fs.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
 
 #include "syscall.h"
 
@@ -30,6 +32,33 @@ static __always_inline int pfm_run(const struct pfm_command *command,
 	else
 		ret = command->run(ctx, arg, count);
 	mutex_unlock(&ctx->mutex);
+	return ret;
+}
+
+static __always_inline int pfm_run_on_copy(const struct pfm_command *command,
+					   struct pfm_context *ctx, void __user *uarg,
+					   unsigned int count)
+{
+	size_t size = (size_t)count * command->size;
+	u64 small[96] __uninitialized;
+	void *arg = size <= sizeof(small) ? small : kvmalloc(size, GFP_KERNEL_ACCOUNT);
+	int ret;
+
+	if (!arg)
+		return pfm_no_memory();
+
+	if (!(command->needs & PFM_IN))
+		memset(arg, 0, size);
+	if (command->needs & PFM_IN && copy_from_user(arg, uarg, size)) {
+		ret = pfm_bad_address();
+	} else {
+		ret = pfm_run(command, ctx, arg, count);
+		if (command->needs & PFM_OUT && copy_to_user(uarg, arg, size) && !ret)
+			ret = pfm_bad_address();
+	}
+
+	if (arg != small)
+		kvfree(arg);
 	return ret;
 }
 

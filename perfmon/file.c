@@ -164,7 +164,7 @@ struct file *pfm_create_file(const struct pfm_abi *abi, u32 flags,
 			     const struct pfm_format *format,
 			     const void __user *format_arg, int *fd)
 {
-	u64 arg[PFM_MAX_SMPL_ARG / sizeof(u64)];
+	u64 arg[PFM_MAX_SMPL_ARG / sizeof(u64)] __uninitialized;
 	struct pfm_context *ctx;
 	struct file *file;
 

@@ -89,11 +89,14 @@ void pfm_init_monitor(struct pfm_monitor *mon, struct pfm_context *ctx)
 	init_irq_work(&mon->irq_work, pfm_deliver);
 }
 
-void pfm_set_ids(struct pfm_monitor *mon, struct task_struct *task)
+/* The thread is pinned and not exiting, so its ids are there to stay. */
+void pfm_set_ids(struct pfm_monitor *mon)
 {
-	mon->tid = task_pid_nr_ns(task, mon->ctx->pid_ns);
+	struct task_struct *task = mon->task;
+
+	mon->tid = pid_nr_ns(task_pid(task), mon->ctx->pid_ns);
 	mon->pid = thread_group_leader(task) ? mon->tid :
-		   task_tgid_nr_ns(task, mon->ctx->pid_ns);
+		   pid_nr_ns(task_tgid(task), mon->ctx->pid_ns);
 }
 
 struct pfm_binding {
@@ -119,6 +122,7 @@ static void pfm_bind_thread(struct pfm_monitor *mon, void *arg)
 	} else if (task->pfm_monitor) {
 		binding->err = -EEXIST;
 	} else {
+		pfm_set_ids(mon);
 		pfm_first_turn(mon, binding->set);
 		WRITE_ONCE(task->pfm_monitor, mon);
 		if (task == current)
@@ -138,7 +142,6 @@ int pfm_attach_thread(struct pfm_monitor *mon, struct task_struct *task, u16 set
 	struct pfm_binding binding = { pfm_find_set(mon, set_id) };
 
 	WRITE_ONCE(mon->task, get_task_struct(task));
-	pfm_set_ids(mon, task);
 	pfm_call(mon, pfm_bind_thread, &binding);
 	if (binding.err)
 		pfm_forget_thread(mon);

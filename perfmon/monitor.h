@@ -41,7 +41,7 @@ int pfm_attach_thread(struct pfm_monitor *mon, struct task_struct *task, u16 set
 void pfm_attach_cpu(struct pfm_monitor *mon, unsigned int cpu, u16 set_id);
 void pfm_detach(struct pfm_monitor *mon);
 void pfm_sync(struct pfm_monitor *mon);
-void pfm_set_ids(struct pfm_monitor *mon, struct task_struct *task);
+void pfm_set_ids(struct pfm_monitor *mon);
 
 /* switch.c */
 DECLARE_STATIC_CALL(pfm_arch_read, *((struct pfm_arch *)NULL)->read);
@@ -71,10 +71,10 @@ struct file *pfm_revoke_user_reads(struct pfm_monitor *mon);
 static __always_inline void pfm_call_here(struct pfm_monitor *mon,
 					  pfm_call_fn fn, void *arg, bool pause)
 {
-	if (pause)
+	if (pause && mon->live)
 		pfm_pause(mon);
 	fn(mon, arg);
-	if (pause)
+	if (pause && mon->live)
 		pfm_resume(mon);
 }
 

@@ -64,7 +64,7 @@ static int pfm_cmd_create(struct pfm_context *unused, void __user *arg,
 			  unsigned int count)
 {
 	const struct pfm_format *format;
-	struct pfarg_create req;
+	struct pfarg_create req __uninitialized;
 	struct file *file;
 	int fd;
 
@@ -84,7 +84,8 @@ static int pfm_cmd_create(struct pfm_context *unused, void __user *arg,
 	return fd;
 }
 
-static int pfm_cmd_write_pmcs(struct pfm_context *ctx, void *arg, unsigned int count)
+static __always_inline int pfm_cmd_write_pmcs(struct pfm_context *ctx, void *arg,
+					      unsigned int count)
 {
 	struct pfarg_pmc *reqs = arg;
 	int err = pfm_check_writable(ctx, true);
@@ -102,7 +103,8 @@ static int pfm_cmd_write_pmcs(struct pfm_context *ctx, void *arg, unsigned int c
 	return err ? pfm_blame_element(err, good) : 0;
 }
 
-static int pfm_cmd_write_pmds(struct pfm_context *ctx, void *arg, unsigned int count)
+static __always_inline int pfm_cmd_write_pmds(struct pfm_context *ctx, void *arg,
+					      unsigned int count)
 {
 	const unsigned int parts = PFM_PMD_VALUES | PFM_PMD_SAMPLING;
 	struct pfarg_pmd *reqs = arg;
@@ -121,20 +123,18 @@ static int pfm_cmd_write_pmds(struct pfm_context *ctx, void *arg, unsigned int c
 	return err ? pfm_blame_element(err, good) : 0;
 }
 
-/* Moves 28 of an element's 176 bytes. Returns how many were read, or -EFAULT. */
+/* Moves 28 of an element's 176 bytes. @index is that of the first element. */
 static __always_inline int pfm_read_batch(struct pfm_context *ctx,
 					  struct pfarg_pmd __user *reqs,
-					  unsigned int count)
+					  unsigned int count, unsigned int index)
 {
-	struct pfm_reading readings[PFM_READ_BATCH];
+	struct pfm_reading readings[PFM_READ_BATCH] __uninitialized;
 	unsigned int i, good;
 
 	if (!user_read_access_begin(reqs, count * sizeof(*reqs)))
-		return -EFAULT;
-	for (i = 0; i < count; i++) {
-		unsafe_get_user(readings[i].num, &reqs[i].reg_num, read_fault);
-		unsafe_get_user(readings[i].set_id, &reqs[i].reg_set, read_fault);
-	}
+		return pfm_bad_address();
+	for (i = 0; i < count; i++)
+		unsafe_get_user(readings[i].name, (u32 __user *)&reqs[i].reg_num, read_fault);
 	user_read_access_end();
 
 	mutex_lock(&ctx->mutex);
@@ -142,7 +142,7 @@ static __always_inline int pfm_read_batch(struct pfm_context *ctx,
 	mutex_unlock(&ctx->mutex);
 
 	if (!user_write_access_begin(reqs, count * sizeof(*reqs)))
-		return -EFAULT;
+		return pfm_bad_address();
 	for (i = 0; i < good; i++) {
 		unsafe_put_user(readings[i].value, &reqs[i].reg_value, write_fault);
 		unsafe_put_user(readings[i].last_reset, &reqs[i].reg_last_reset_val,
@@ -151,30 +151,32 @@ static __always_inline int pfm_read_batch(struct pfm_context *ctx,
 				write_fault);
 	}
 	user_write_access_end();
-	return good;
+	return likely(good == count) ? 0 : pfm_blame_element(-EINVAL, index + good);
 
 read_fault:
 	user_read_access_end();
-	return -EFAULT;
+	return pfm_bad_address();
 write_fault:
 	user_write_access_end();
-	return -EFAULT;
+	return pfm_bad_address();
+}
+
+static noinline int pfm_read_batches(struct pfm_context *ctx, struct pfarg_pmd __user *reqs,
+				     unsigned int count)
+{
+	int err = 0;
+
+	for (unsigned int done = 0; done < count && !err; done += PFM_READ_BATCH)
+		err = pfm_read_batch(ctx, reqs + done, min(count - done, PFM_READ_BATCH), done);
+	return err;
 }
 
 static __always_inline int pfm_cmd_read_pmds(struct pfm_context *ctx, void __user *arg,
 					     unsigned int count)
 {
-	struct pfarg_pmd __user *reqs = arg;
-
-	for (unsigned int done = 0; done < count; done += PFM_READ_BATCH) {
-		unsigned int batch = min(count - done, PFM_READ_BATCH);
-		int good = pfm_read_batch(ctx, reqs + done, batch);
-
-		if (unlikely(good != batch))
-			return good < 0 ? pfm_bad_address() :
-					  pfm_blame_element(-EINVAL, done + good);
-	}
-	return 0;
+	if (likely(count && count <= PFM_READ_BATCH))
+		return pfm_read_batch(ctx, arg, count, 0);
+	return pfm_read_batches(ctx, arg, count);
 }
 
 static int pfm_cmd_load(struct pfm_context *ctx, void *arg, unsigned int count)
@@ -334,18 +336,16 @@ const struct pfm_command pfm_native_commands[] = {
 	},
 };
 
-/* A measurement brackets its work with these, so each gets a dispatcher of its own. */
-int pfm_dispatch_read(int fd, void __user *arg, int narg)
-{
-	return pfm_dispatch(&pfm_native_commands[ROW(READ_PMDS)], fd, arg, narg);
-}
+/* The commands of every measurement each get a dispatcher of their own. */
+#define PFM_DISPATCHER(name, cmd)						\
+	int name(int fd, void __user *arg, int narg)				\
+	{									\
+		return pfm_dispatch(&pfm_native_commands[ROW(cmd)], fd, arg, narg); \
+	}
 
-int pfm_dispatch_start(int fd, void __user *arg, int narg)
-{
-	return pfm_dispatch(&pfm_native_commands[ROW(START)], fd, arg, narg);
-}
-
-int pfm_dispatch_stop(int fd, void __user *arg, int narg)
-{
-	return pfm_dispatch(&pfm_native_commands[ROW(STOP)], fd, arg, narg);
-}
+PFM_DISPATCHER(pfm_dispatch_read, READ_PMDS)
+PFM_DISPATCHER(pfm_dispatch_start, START)
+PFM_DISPATCHER(pfm_dispatch_stop, STOP)
+PFM_DISPATCHER(pfm_dispatch_write_pmcs, WRITE_PMCS)
+PFM_DISPATCHER(pfm_dispatch_write_pmds, WRITE_PMDS)
+PFM_DISPATCHER(pfm_dispatch_load, LOAD_CONTEXT)

@@ -198,7 +198,7 @@ void pfm_overflow(struct pfm_monitor *mon, struct pt_regs *regs)
 {
 	struct pfm_set *set = mon->set;
 	unsigned int rounds = 0;
-	struct pfm_sample sample;
+	struct pfm_sample sample __uninitialized;
 
 	set->wrapped = false;
 	if (set->pending)

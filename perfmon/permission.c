@@ -73,8 +73,12 @@ int pfm_permit(const struct pfm_context *ctx, unsigned int needs,
 	       struct task_struct *task)
 {
 	const struct cred *caller;
-	int err = pfm_permit_current(needs, task);
+	int err;
 
+	if (!needs && (!task || task == current))
+		return 0;
+
+	err = pfm_permit_current(needs, task);
 	if (err || ctx->cred == current_cred())
 		return err;
 
@@ -95,5 +99,5 @@ int pfm_permit_create(u32 flags)
 				  system_wide ? "sys" : "task");
 
 	return pfm_permit_level(2, PERF_SECURITY_OPEN, "monitoring") ?:
-	       pfm_permit_current(system_wide ? PFM_NEED_CPU : 0, NULL);
+	       system_wide ? pfm_permit_current(PFM_NEED_CPU, NULL) : 0;
 }

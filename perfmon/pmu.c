@@ -38,6 +38,12 @@ int pfm_get_pmu(void)
 	return pfm_refuse(-ENOSYS, "no PMU description is loaded: %s", READ_ONCE(pfm_why_no_pmu));
 }
 
+/* The same for a caller that has a hold already */
+void pfm_hold_pmu(void)
+{
+	atomic_inc(&pfm_pmu_users);
+}
+
 /* Say why no description can serve this machine. @why is a built-in string. */
 void pfm_explain_no_pmu(const char *why)
 {
@@ -68,7 +74,8 @@ static void pfm_choose_pmu(void)
 
 void pfm_put_pmu(void)
 {
-	if (!atomic_dec_and_mutex_lock(&pfm_pmu_users, &pfm_pmu_mutex))
+	if (atomic_add_unless(&pfm_pmu_users, -1, 1) ||
+	    !atomic_dec_and_mutex_lock(&pfm_pmu_users, &pfm_pmu_mutex))
 		return;
 
 	module_put(pfm_pmu->owner);

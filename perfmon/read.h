@@ -12,10 +12,15 @@
 
 #define PFM_READ_BATCH	16U
 
-/* One element of a read: the first two fields ask, and the others answer. */
+/* One element of a read: the name asks, and the other fields answer. */
 struct pfm_reading {
-	u32	num;
-	u16	set_id;
+	union {
+		struct {
+			u16	num;
+			u16	set_id;
+		};
+		u32	name;	/* as a struct pfarg_pmd begins */
+	};
 	u64	value;
 	u64	last_reset;
 	u64	switch_left;
@@ -37,10 +42,12 @@ static __always_inline u64 pfm_read_pmd(struct pfm_monitor *mon, struct pfm_set 
 	do {
 		interrupts = READ_ONCE(mon->interrupts);
 		barrier();
-		value = set->pmds[num].value;
-		if (pfm_running() == mon && mon->set == set)
-			value = pfm_counter_base(value, pfm_pmu->low_bits) +
-				static_call(pfm_arch_read)(num);
+		if (likely(pfm_running() == mon && mon->set == set)) {
+			value = static_call(pfm_arch_read)(num);
+			value += pfm_counter_base(set->pmds[num].value, pfm_pmu->low_bits);
+		} else {
+			value = set->pmds[num].value;
+		}
 		barrier();
 	} while (unlikely(interrupts != READ_ONCE(mon->interrupts)));
 

@@ -11,7 +11,7 @@
 #define PFM_RANDOM_MODULUS	0x7fffffffU
 
 /* Park and Miller's generator, which perfmon 2.0 programs can rely on */
-static u32 pfm_draw(struct pfm_pmd *pmd)
+static noinline u32 pfm_draw(struct pfm_pmd *pmd)
 {
 	u32 drawn = pmd->seed;
 	u64 product = mul_u32_u32(drawn, 16807);
@@ -25,7 +25,7 @@ static u32 pfm_draw(struct pfm_pmd *pmd)
 	return drawn;
 }
 
-static u64 pfm_next_reset(struct pfm_pmd *pmd, bool use_long)
+static __always_inline u64 pfm_next_reset(struct pfm_pmd *pmd, bool use_long)
 {
 	u64 value = use_long ? pmd->long_reset : pmd->short_reset;
 

@@ -225,7 +225,7 @@ int pfm_load_on_thread(struct pfm_context *ctx, pid_t tid, u16 set_id)
 	struct task_struct *task;
 	int err;
 
-	if (tid == task_pid_vnr(current)) {
+	if (tid == pid_vnr(task_pid(current))) {
 		if (ctx->flags & PFM_FL_NOTIFY_BLOCK)
 			return pfm_refuse(-EINVAL, "with PFM_FL_NOTIFY_BLOCK a thread cannot monitor itself");
 		return pfm_load_on_task(ctx, current, tid, set_id);

@@ -204,20 +204,17 @@ static __always_inline bool __pfm_pause(struct pfm_monitor *mon)
 	return true;
 }
 
-/* Stop counting, and bring @mon up to date. It is pinned. */
+/* Stop counting, and bring @mon up to date. It is pinned and live. */
 void pfm_pause(struct pfm_monitor *mon)
 {
-	if (mon->live)
-		__pfm_pause(mon);
+	__pfm_pause(mon);
 }
 
 /* Give the hardware whatever has changed, and count if @mon should. */
 void pfm_resume(struct pfm_monitor *mon)
 {
-	if (mon->live) {
-		pfm_load_hardware(mon);
-		pfm_start_if_due(mon);
-	}
+	pfm_load_hardware(mon);
+	pfm_start_if_due(mon);
 }
 
 /* Start a pinned monitor. If it is live, its registers are in place already. */

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perfmonctl(): finding the command, and copying its argument.
+ * perfmonctl(): finding the command, and the refusals that all commands share.
  */
 #include <linux/nospec.h>
-#include <linux/slab.h>
 #include <linux/syscalls.h>
-#include <linux/uaccess.h>
 
 #include "debug.h"
 #include "dispatch.h"
@@ -39,32 +37,6 @@ int pfm_check_count(const struct pfm_command *command, int narg)
 	return 0;
 }
 
-int pfm_run_on_copy(const struct pfm_command *command, struct pfm_context *ctx,
-		    void __user *uarg, unsigned int count)
-{
-	size_t size = (size_t)count * command->size;
-	u64 small[48];
-	void *arg = size <= sizeof(small) ? small : kvmalloc(size, GFP_KERNEL_ACCOUNT);
-	int ret;
-
-	if (!arg)
-		return pfm_no_memory();
-
-	if (!(command->needs & PFM_IN))
-		memset(arg, 0, size);
-	if (command->needs & PFM_IN && copy_from_user(arg, uarg, size)) {
-		ret = pfm_bad_address();
-	} else {
-		ret = pfm_run(command, ctx, arg, count);
-		if (command->needs & PFM_OUT && copy_to_user(uarg, arg, size) && !ret)
-			ret = pfm_bad_address();
-	}
-
-	if (arg != small)
-		kvfree(arg);
-	return ret;
-}
-
 /* A context proves that there is a PMU, so only a refusal has to look. */
 int pfm_refuse_descriptor(const struct pfm_command *command, int fd, int narg)
 {
@@ -79,7 +51,7 @@ int pfm_refuse_descriptor(const struct pfm_command *command, int fd, int narg)
 	return err ?: pfm_refuse(-EBADF, "descriptor %d is not a perfmon context", fd);
 }
 
-static noinline int pfm_dispatch_without_context(const struct pfm_command *command,
+static int pfm_dispatch_without_context(const struct pfm_command *command,
 						 void __user *arg, int narg)
 {
 	bool needs_pmu = command->needs & PFM_NEEDS_PMU;
@@ -132,6 +104,12 @@ SYSCALL_DEFINE4(perfmonctl, int, fd, int, cmd, void __user *, arg, int, narg)
 			return pfm_dispatch_stop(fd, arg, narg);
 		if (cmd == PFM_CMD_START)
 			return pfm_dispatch_start(fd, arg, narg);
+		if (cmd == PFM_CMD_WRITE_PMDS)
+			return pfm_dispatch_write_pmds(fd, arg, narg);
+		if (cmd == PFM_CMD_WRITE_PMCS)
+			return pfm_dispatch_write_pmcs(fd, arg, narg);
+		if (cmd == PFM_CMD_LOAD_CONTEXT)
+			return pfm_dispatch_load(fd, arg, narg);
 	}
 	return pfm_perfmonctl(fd, cmd, arg, narg);
 }

@@ -58,14 +58,15 @@ extern unsigned long pfm_arg_mem_max;
 
 /* syscall.c: the dispatcher's less common steps */
 int pfm_check_count(const struct pfm_command *command, int narg);
-int pfm_run_on_copy(const struct pfm_command *command, struct pfm_context *ctx,
-		    void __user *uarg, unsigned int count);
 __cold int pfm_refuse_descriptor(const struct pfm_command *command, int fd, int narg);
 
 /* native.c */
 int pfm_dispatch_read(int fd, void __user *arg, int narg);
 int pfm_dispatch_start(int fd, void __user *arg, int narg);
 int pfm_dispatch_stop(int fd, void __user *arg, int narg);
+int pfm_dispatch_write_pmcs(int fd, void __user *arg, int narg);
+int pfm_dispatch_write_pmds(int fd, void __user *arg, int narg);
+int pfm_dispatch_load(int fd, void __user *arg, int narg);
 
 /* The commands that are the same in both interfaces */
 int pfm_cmd_stop(struct pfm_context *ctx, void *arg, unsigned int count);

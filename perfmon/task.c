@@ -146,7 +146,7 @@ static void pfm_forget_program(struct pfm_monitor *mon, void *result)
 	pfm_leave(mon);
 	*view_file = pfm_revoke_user_reads(mon);
 	/* A thread that execs takes the id of its process. */
-	pfm_set_ids(mon, current);
+	pfm_set_ids(mon);
 	pfm_enter(mon);
 }
 

@@ -191,7 +191,7 @@ static int pfm_v20_write_pmds(struct pfm_context *ctx, void *arg, unsigned int c
 
 static int pfm_v20_read_pmds(struct pfm_context *ctx, void *arg, unsigned int count)
 {
-	struct pfm_reading readings[PFM_READ_BATCH];
+	struct pfm_reading readings[PFM_READ_BATCH] __uninitialized;
 	struct pfarg_reg *regs = arg;
 
 	for (unsigned int done = 0; done < count; done += PFM_READ_BATCH) {
@@ -199,7 +199,7 @@ static int pfm_v20_read_pmds(struct pfm_context *ctx, void *arg, unsigned int co
 		unsigned int i, good;
 
 		for (i = 0; i < batch; i++) {
-			readings[i].num = regs[done + i].reg_num;
+			readings[i].num = min_t(u32, regs[done + i].reg_num, U16_MAX);
 			readings[i].set_id = 0;
 		}
 

@@ -67,6 +67,7 @@ struct cost empty_call(void);
 struct cost added_to_switch(void);
 struct cost per_sample(const struct sampler *sampler, unsigned int period, unsigned int samples);
 struct cost per_pmu_interrupt(void);
+void wait_for_hooks_to_go(void);
 pid_t start_child(void);
 pid_t start_sleeper(void);
 void end_child(pid_t pid);

@@ -18,9 +18,6 @@
 
 #define REPEATS		10
 
-/* Both subsystems patch their hooks out a while after their last user. */
-#define SETTLE_SECONDS	2
-
 enum owner { OTHER, PERFMON, PERF };
 
 static struct symbol {
@@ -114,7 +111,7 @@ static void profile(void (*operation)(void), struct idle_cost *cost)
 void idle_prepare(void)
 {
 	read_symbols();
-	sleep(SETTLE_SECONDS);
+	wait_for_hooks_to_go();
 }
 
 static void yield(void)

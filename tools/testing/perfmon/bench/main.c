@@ -88,17 +88,27 @@ static void print_target(double value, double limit, int digits)
 		printf("%12s", "");
 }
 
-static void run_row(const struct row *row)
+static bool can_run(const struct row *row)
 {
-	struct cost ours, theirs;
+	return row->perfmon != perfmon_pebs || pmu()->pebs_pmc;
+}
+
+/* One side at a time, so that neither pays for the other's hooks. */
+static void measure_side(char **patterns, bool perf, struct cost *costs)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
+		if (is_wanted(patterns, rows[i].name) && can_run(&rows[i]))
+			costs[i] = (perf ? rows[i].perf : rows[i].perfmon)(rows[i].counters);
+}
+
+static void print_row(const struct row *row, struct cost ours, struct cost theirs)
+{
 	double ratio;
 
-	if (row->perfmon == perfmon_pebs && !pmu()->pebs_pmc) {
+	if (!can_run(row)) {
 		printf("%-20s this PMU has no PEBS\n", row->name);
 		return;
 	}
-	ours = row->perfmon(row->counters);
-	theirs = row->perf(row->counters);
 
 	ratio = ours.insns / theirs.insns;
 	printf("%-20s %8.0f %8.0f %6.3f", row->name, ours.insns, theirs.insns, ratio);
@@ -137,11 +147,17 @@ static void run_idle_rows(char **patterns)
 
 int main(int argc, char **argv)
 {
+	struct cost ours[ARRAY_SIZE(rows)], theirs[ARRAY_SIZE(rows)];
+
 	for (int i = 1; i < argc; i++)
 		check_pattern(argv[i]);
 	setlinebuf(stdout);
+	wait_for_hooks_to_go();
 	calibrate();
+	measure_side(argv + 1, false, ours);
+	wait_for_hooks_to_go();
 	perf_prepare();
+	measure_side(argv + 1, true, theirs);
 
 	printf("%s. The floor, an empty system call, is %.0f instructions.\n\n",
 	       pmu()->model, empty_call().insns);
@@ -150,7 +166,7 @@ int main(int argc, char **argv)
 	       "target", "perfmon", "perf", "ratio", "target");
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
 		if (is_wanted(argv + 1, rows[i].name))
-			run_row(&rows[i]);
+			print_row(&rows[i], ours[i], theirs[i]);
 	run_idle_rows(argv + 1);
 	return 0;
 }

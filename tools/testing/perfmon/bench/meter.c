@@ -75,6 +75,12 @@ struct cost empty_call(void)
 	return meter.best;
 }
 
+/* Both subsystems patch their hooks out a second after their last user. */
+void wait_for_hooks_to_go(void)
+{
+	sleep(2);
+}
+
 pid_t start_child(void)
 {
 	pid_t pid = fork();
