@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Build and run the selftests as a kernel developer would, in a patched tree.
-# Arguments go to make.
 
 # shellcheck source=scripts/linux.sh
 . "$(dirname "$(realpath "$0")")/../linux.sh"
@@ -17,7 +16,7 @@ export PATH=/usr/sbin:/usr/bin:/sbin:/bin
 
 cp -al "$PRISTINE" linux
 "$ROOT/scripts/apply" linux >&2
-kmake=(make -s -C linux O="$work/out" TARGETS=perfmon "$@")
+kmake=(make -s -C linux O="$work/out" TARGETS=perfmon)
 step "configuring" "$ROOT/build/logs/kselftest.log" "${kmake[@]}" allnoconfig
 step "building the selftests" "$ROOT/build/logs/kselftest.log" \
 	"${kmake[@]}" -j"$JOBS" kselftest-all
