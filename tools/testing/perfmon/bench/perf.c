@@ -37,6 +37,7 @@ static struct setting {
 	{ "/proc/sys/kernel/perf_event_max_sample_rate", 100000000 },
 	{ "/proc/sys/kernel/perf_cpu_time_max_percent", 0 },
 	{ "/sys/bus/event_source/devices/cpu/perf_event_mux_interval_ms", SET_TIMEOUT_MS },
+	{ "/proc/sys/kernel/nmi_watchdog", 0 },
 };
 
 static struct group sampling;
@@ -60,7 +61,7 @@ static void restore_settings(void)
 		exchange(&settings[i]);
 }
 
-/* Keep perf from throttling itself because emulation is slow. */
+/* Keep perf from throttling itself because emulation is slow, and free every counter. */
 void perf_prepare(void)
 {
 	for (size_t i = 0; i < sizeof(settings) / sizeof(*settings); i++)

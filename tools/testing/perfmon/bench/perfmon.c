@@ -116,6 +116,14 @@ static __always_inline void read_own(unsigned int pmd, uint64_t *value)
 		checked(-1);
 }
 
+static __always_inline void read_four(unsigned int third, uint64_t *values)
+{
+	read_own(0, &values[INSNS]);
+	read_own(1, &values[BRANCHES]);
+	read_own(third, &values[INSNS2]);
+	read_own(third + 1, &values[CYCLES]);
+}
+
 struct cost perfmon_user_read(int counters)
 {
 	struct setup setup = setup_for(counters, 0);
@@ -123,19 +131,16 @@ struct cost perfmon_user_read(int counters)
 	int fd = start_counting(counters);
 	struct meter meter = {};
 
-	require(pmd_of(INSNS) == 0 && pmd_of(BRANCHES) == 1 &&
-		pmd_of(INSNS2) == 16 && pmd_of(CYCLES) == 17);
 	checked(pfm_self_bind(fd));
 	if (counters == 1) {
 		while (next_round(&meter))
 			read_own(0, &values[INSNS]);
+	} else if (pmd_of(INSNS2) == 16) {
+		while (next_round(&meter))
+			read_four(16, values);
 	} else {
-		while (next_round(&meter)) {
-			read_own(0, &values[INSNS]);
-			read_own(1, &values[BRANCHES]);
-			read_own(16, &values[INSNS2]);
-			read_own(17, &values[CYCLES]);
-		}
+		while (next_round(&meter))
+			read_four(2, values);
 	}
 	pfm_self_unbind();
 

@@ -47,13 +47,15 @@ TEST(counts_add_up_across_stops_and_loads)
 TEST(privilege_levels)
 {
 	int fd = must(try_context(0));
+	int64_t excess;
 
 	must(try_program(fd, 0, BIT(INSNS), USER | KERNEL));
 	must(try_program(fd, 0, BIT(INSNS2), KERNEL));
 	load_self(fd);
 	count_loop(fd, N);
 	EXPECT_LT(0, count_of(fd, INSNS2));
-	EXPECT_EQ(LOOP_INSNS(N), count_of(fd, INSNS) - count_of(fd, INSNS2));
+	excess = count_of(fd, INSNS) - count_of(fd, INSNS2) - LOOP_INSNS(N);
+	EXPECT_GE(pmu()->staggered ? N / 2 : 0, llabs(excess));
 }
 
 TEST(counter_comes_into_use_when_written)

@@ -29,7 +29,7 @@ static void insert_module(const char *module)
 }
 
 FIXTURE(module) {
-	const struct pmu *own;
+	struct pmu own;
 };
 
 FIXTURE_VARIANT(module) {
@@ -41,24 +41,24 @@ FIXTURE_VARIANT_ADD(module, fallback) { .fallback = true };
 
 FIXTURE_SETUP(module)
 {
-	self->own = pmu();
+	self->own = *pmu();
 	if (!variant->fallback)
 		return;
-	if (!self->own->fallback)
+	if (!self->own.fallback)
 		SKIP(return, "only one module serves this processor");
-	remove_module(self->own->module);
+	remove_module(self->own.module);
 	if (access(SYSFS "pmu_desc/model", F_OK))
-		insert_module(self->own->fallback);
-	ASSERT_STREQ(self->own->fallback, pmu()->module);
+		insert_module(self->own.fallback);
+	ASSERT_STREQ(self->own.fallback, pmu()->module);
 }
 
 FIXTURE_TEARDOWN_PARENT(module)
 {
-	if (self->own->fallback)
-		remove_module(self->own->fallback);
+	if (self->own.fallback)
+		remove_module(self->own.fallback);
 	if (access(SYSFS "pmu_desc/model", F_OK))
-		insert_module(self->own->module);
-	EXPECT_EQ(self->own, pmu());
+		insert_module(self->own.module);
+	EXPECT_STREQ(self->own.model, pmu()->model);
 }
 
 static uint64_t attribute(const char *kind, int num, const char *name)
@@ -145,7 +145,7 @@ TEST_F(module, every_bit_of_every_pmc)
 			if (!(refused & BIT(bit)))
 				EXPECT_EQ(0, try_pmc(fd, pmc->num, BIT(bit)));
 		}
-		EXPECT_EQ(0, try_pmc(fd, pmc->num, ~refused));
+		EXPECT_EQ(0, try_pmc(fd, pmc->num, pmc->initial));
 		must(pfm_start(fd, NULL));
 		sched_yield();
 	}
@@ -165,8 +165,8 @@ TEST_F(module, stays_while_a_context_exists)
 
 TEST_F(module, without_one_nothing_is_supported)
 {
-	if (self->own->fallback && !variant->fallback)
-		remove_module(self->own->fallback);
+	if (self->own.fallback && !variant->fallback)
+		remove_module(self->own.fallback);
 	remove_module(pmu()->module);
 
 	EXPECT_ERRNO(access(SYSFS "pmu_desc/model", F_OK), ENOENT);

@@ -84,11 +84,25 @@ uint64_t buffer_bytes(void)
 	return number_in(SYSFS "smpl_buffer_mem_cur");
 }
 
-__attribute__((constructor)) static void share_changes(void)
+static pid_t watchdog_stopper;
+
+/* The tests need every counter, and the NMI watchdog keeps one. */
+__attribute__((constructor)) static void prepare_settings(void)
 {
 	changes = mmap(NULL, sizeof(*changes), PROT_READ | PROT_WRITE,
 		       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	check(changes != MAP_FAILED);
+
+	if (!access(WATCHDOG, W_OK) && number_in(WATCHDOG)) {
+		must(write_text(WATCHDOG, "0"));
+		watchdog_stopper = getpid();
+	}
+}
+
+__attribute__((destructor)) static void restart_watchdog(void)
+{
+	if (getpid() == watchdog_stopper)
+		must(write_text(WATCHDOG, "1"));
 }
 
 /* The test's fixture must call restore_settings(), in FIXTURE_TEARDOWN_PARENT(). */

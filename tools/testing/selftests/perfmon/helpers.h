@@ -32,6 +32,7 @@
 #define SYSFS		"/sys/kernel/perfmon/"
 #define FDINFO		"/proc/self/fdinfo/%d"
 #define PARANOID	"/proc/sys/kernel/perf_event_paranoid"
+#define WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
 #define CPU1_ONLINE	"/sys/devices/system/cpu/cpu1/online"
 #define PAGE_BYTES	4096
 #define MS		1000000ULL	/* in ns */
@@ -111,6 +112,7 @@ void become(uid_t id, uint64_t capabilities);
 pid_t fork_child(void);
 int wait_for(pid_t pid);
 void wait_until_asleep(pid_t tid);
+void wait_until_off_cpu(pid_t tid);
 pid_t run_counted(int fd, const char *program);
 void in_thread(void *(*function)(void *), void *arg);
 void pass_descriptor(int socket, int fd);

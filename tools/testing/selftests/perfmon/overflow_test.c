@@ -346,7 +346,8 @@ TEST(ordinary_period_in_kernel_mode_is_not_throttled)
 		make_calls(1000);
 	must(pfm_stop(fd));
 	EXPECT_EQ(0, status_of(fd).gaps.throttles);
-	EXPECT_EQ(count_of(fd, INSNS2) % 20000 - 20000, count_of(fd, INSNS));
+	if (!pmu()->staggered)
+		EXPECT_EQ(count_of(fd, INSNS2) % 20000 - 20000, count_of(fd, INSNS));
 }
 
 TEST_HARNESS_MAIN

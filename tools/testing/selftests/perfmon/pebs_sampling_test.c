@@ -3,7 +3,7 @@
 #include "helpers.h"
 #include "../kselftest_harness.h"
 
-#define RECORD		sizeof(struct pfm_pebs_core_smpl_entry)
+#define RECORD		(pmu()->pebs_size)
 #define CORE_START	256
 #define NOTIFY		PFM_REGFL_OVFL_NOTIFY
 
@@ -31,6 +31,8 @@ FIXTURE_SETUP(pebs)
 {
 	if (!pmu()->pebs_pmc)
 		SKIP(return, "this PMU has no PEBS");
+	if (variant->core && RECORD != sizeof(struct pfm_pebs_core_smpl_entry))
+		SKIP(return, "pebs_core needs PEBS format 0");
 	kind = *variant;
 }
 
@@ -291,7 +293,10 @@ TEST_F(pebs, whole_cpu)
 /* The event is the system call, so hardware stores the kernel's first address. */
 TEST_F(pebs, record_in_the_kernel_keeps_only_the_user_address)
 {
-	struct pfm_pebs_core_smpl_entry expected = { .ip = (uintptr_t)loop_end };
+	struct pfm_pebs_smpl_entry expected = {
+		.ip = (uintptr_t)loop_end,
+		.exact_ip = (uintptr_t)loop_end,
+	};
 	struct session s = set_up(0, LOOP_INSNS(100) - 1, 10, NOTIFY);
 
 	load_self(s.fd);

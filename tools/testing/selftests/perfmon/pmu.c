@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Worked out from CPUID and the manuals, so that it can judge the kernel's description. */
+#include <cpuid.h>
 #include <err.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,51 +11,116 @@
 
 #define SELECT_USER	BIT(16)
 #define SELECT_KERNEL	BIT(17)
+#define SELECT_INT	BIT(20)
+#define SELECT_ANY	BIT(21)
 #define SELECT_ENABLE	BIT(22)
+#define SELECT_RESERVED	(0xffffffff00000000 | SELECT_INT | SELECT_ANY)
 
-static const struct pmu_counter intel_counters[NR_COUNTERS] = {
-	[INSNS]		= { 0, 0, "PMC0", 0xc1, 0xc0 | SELECT_ENABLE, SELECT_USER, SELECT_KERNEL },
-	[BRANCHES]	= { 1, 1, "PMC1", 0xc2, 0xc4 | SELECT_ENABLE, SELECT_USER, SELECT_KERNEL },
-	[INSNS2]	= { 16, 16, "FIXED_CTR0", 0x309, 0, 0x02, 0x01 },
-	[CYCLES]	= { 16, 17, "FIXED_CTR1", 0x30a, 0, 0x20, 0x10 },
+#define FIRST_FIXED	16
+#define FIXED_CTRL	16
+#define PEBS_ENABLE	17
+
+struct leaf {
+	unsigned int eax, ebx, ecx, edx;
 };
 
-static const struct pmu_pmc core_pmcs[] = {
-	{ 0, "PERFEVTSEL0", 0x186, 0x100000, 0xffffffff00300000, SELECT_KERNEL },
-	{ 1, "PERFEVTSEL1", 0x187, 0x100000, 0xffffffff00300000, SELECT_KERNEL },
-	{ 16, "FIXED_CTRL", 0x38d, 0x888, 0xfffffffffffffccc, 0x111 },
-	{ 17, "PEBS_ENABLE", 0x3f1, 0, 0xfffffffffffffffe },
+static struct pmu found;
+
+static struct leaf leaf(unsigned int number)
+{
+	struct leaf r = {};
+
+	__get_cpuid_count(number, 0, &r.eax, &r.ebx, &r.ecx, &r.edx);
+	return r;
+}
+
+static void add_pmc(struct pmu_pmc pmc)
+{
+	found.pmc_table[__builtin_popcountll(found.pmcs)] = pmc;
+	found.pmcs |= BIT(pmc.num);
+}
+
+static void add_selector(int n, const char *name, uint64_t address, uint64_t reserved)
+{
+	struct pmu_pmc pmc = { n, address, SELECT_INT, reserved, SELECT_KERNEL };
+
+	snprintf(pmc.name, sizeof(pmc.name), "%s%d", name, n);
+	add_pmc(pmc);
+	found.pmds |= BIT(n);
+}
+
+static struct pmu_counter general(int n, const char *name, uint64_t address, uint64_t event)
+{
+	struct pmu_counter c = { n, n, event | SELECT_ENABLE, SELECT_USER, SELECT_KERNEL, address };
+
+	snprintf(c.name, sizeof(c.name), "%s%d", name, n);
+	return c;
+}
+
+static struct pmu_counter fixed(int n)
+{
+	struct pmu_counter c = { FIXED_CTRL, FIRST_FIXED + n, 0, 2 << 4 * n, 1 << 4 * n };
+
+	c.address = 0x309 + n;
+	snprintf(c.name, sizeof(c.name), "FIXED_CTR%d", n);
+	return c;
+}
+
+/* The PEBS format is in an MSR, but the version tells the ones that matter apart. */
+static void describe_intel(void)
+{
+	struct pmu_pmc control = { FIXED_CTRL, 0x38d, 0, -1, .name = "FIXED_CTRL" };
+	struct leaf arch = leaf(0xa);
+	int version = arch.eax & 0xff;
+	bool any_thread = version >= 3 && !(arch.edx & BIT(15));
+
+	for (int n = 0; n < (arch.eax >> 8 & 0xff); n++)
+		add_selector(n, "PERFEVTSEL", 0x186 + n,
+			     SELECT_RESERVED & ~(any_thread ? SELECT_ANY : 0));
+	for (int n = 0; n < (arch.edx & 0x1f); n++) {
+		control.initial |= 8ULL << 4 * n;
+		control.kernel |= 1ULL << 4 * n;
+		control.reserved &= ~((any_thread ? 7ULL : 3ULL) << 4 * n);
+		found.pmds |= BIT(FIRST_FIXED + n);
+	}
+	add_pmc(control);
+	found.shared_pmc = FIXED_CTRL;
+
+	/* The debug store */
+	if (leaf(1).edx & BIT(21)) {
+		add_pmc((struct pmu_pmc){ PEBS_ENABLE, 0x3f1, 0, ~1ULL, .name = "PEBS_ENABLE" });
+		found.pebs_pmc = PEBS_ENABLE;
+		found.pebs_size = version < 3 ? 144 : 200;
+	}
+
+	found.counters[INSNS] = general(0, "PMC", 0xc1, 0xc0);
+	found.counters[BRANCHES] = general(1, "PMC", 0xc2, 0xc4);
+	found.counters[INSNS2] = fixed(0);
+	found.counters[CYCLES] = fixed(1);
+}
+
+/* Family 17h and later */
+static void describe_amd(void)
+{
+	static const uint64_t events[NR_COUNTERS] = { 0xc0, 0xc2, 0xc0, 0x76 };
+
+	for (int n = 0; n < 6; n++)
+		add_selector(n, "PERFSEL", 0xc0010200 + 2 * n, 0xfffffcf000300000);
+	for (int n = 0; n < NR_COUNTERS; n++)
+		found.counters[n] = general(n, "PERFCTR", 0xc0010201 + 2 * n, events[n]);
+	found.staggered = !(leaf(0x80000022).eax & 1);
+}
+
+static const struct {
+	const char *model, *module, *fallback;
+	void (*describe)(void);
+} models[] = {
+	{ "Intel Core", "perfmon_intel_core", "perfmon_intel_arch", describe_intel },
+	{ "Intel architectural", "perfmon_intel_arch", NULL, describe_intel },
+	{ "AMD64", "perfmon_amd64", NULL, describe_amd },
 };
 
-static const struct pmu pmus[] = {
-	{
-		.model		= "Intel Core",
-		.module		= "perfmon_intel_core",
-		.fallback	= "perfmon_intel_arch",
-		.pmcs		= 0x30003,
-		.pmds		= 0x70003,
-		.width		= 31,
-		.pebs_pmc	= 17,
-		.shared_pmc	= 16,
-		.counters	= intel_counters,
-		.pmc_table	= core_pmcs,
-	},
-	{
-		/* As a Core 2 lists it in CPUID */
-		.model		= "Intel architectural",
-		.module		= "perfmon_intel_arch",
-		.pmcs		= 0x10003,
-		.pmds		= 0x70003,
-		.width		= 31,
-		.shared_pmc	= 16,
-		.counters	= intel_counters,
-		.pmc_table	= core_pmcs,
-	},
-};
-
-static const struct pmu *found;
-
-static const struct pmu *find_pmu(void)
+static void find_pmu(void)
 {
 	FILE *file = fopen(MODEL_FILE, "re");
 	char model[64];
@@ -63,23 +130,28 @@ static const struct pmu *find_pmu(void)
 	fclose(file);
 	model[strcspn(model, "\n")] = '\0';
 
-	for (size_t i = 0; i < sizeof(pmus) / sizeof(*pmus); i++)
-		if (!strcmp(model, pmus[i].model))
-			return &pmus[i];
-	errx(1, "%s has no table for the PMU '%s'", __FILE__, model);
+	for (size_t i = 0; i < sizeof(models) / sizeof(*models); i++) {
+		if (strcmp(model, models[i].model))
+			continue;
+		found = (struct pmu){ models[i].model, models[i].module, models[i].fallback };
+		found.width = 31;
+		models[i].describe();
+		return;
+	}
+	errx(1, "%s does not know the PMU '%s'", __FILE__, model);
 }
 
 const struct pmu *pmu(void)
 {
-	if (!found)
-		found = find_pmu();
-	return found;
+	if (!found.model)
+		find_pmu();
+	return &found;
 }
 
 /* Call this after loading another description module. */
 void pmu_changed(void)
 {
-	found = NULL;
+	found.model = NULL;
 }
 
 /* Fill in the PMCs for a bitmap of counters, and return how many there are. */

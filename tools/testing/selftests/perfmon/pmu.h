@@ -3,6 +3,7 @@
 #ifndef PMU_H
 #define PMU_H
 
+#include <stdbool.h>
 #include <perfmon/perfmon.h>
 
 #define BIT(n)	(1ULL << (n))
@@ -22,19 +23,22 @@ enum counter {
 #define USER	0x1
 #define KERNEL	0x2
 
+#define MAX_PMCS	18
+#define GENERAL_PMDS	0xffffULL
+
 /* A counter counts at a level when its PMC holds @event and that level's bit. */
 struct pmu_counter {
 	uint16_t pmc, pmd;
-	const char *name;	/* of the PMD */
-	uint64_t address;
 	uint64_t event, user, kernel;
+	uint64_t address;	/* of the PMD */
+	char name[24];
 };
 
 struct pmu_pmc {
 	uint16_t num;
-	const char *name;
 	uint64_t address, initial, reserved;
 	uint64_t kernel;	/* the bits that count kernel mode */
+	char name[24];
 };
 
 struct pmu {
@@ -43,10 +47,12 @@ struct pmu {
 	const char *fallback;		/* another module that serves this processor */
 	uint64_t pmcs, pmds;		/* those that exist */
 	unsigned int width;		/* of a counter, as sysfs gives it */
+	bool staggered;			/* the counters start one after another */
 	uint16_t pebs_pmc;		/* 0 without PEBS */
+	unsigned int pebs_size;		/* of a record */
 	uint16_t shared_pmc;		/* drives several counters; 0 if none does */
-	const struct pmu_counter *counters;
-	const struct pmu_pmc *pmc_table;	/* in order, one for each bit of @pmcs */
+	struct pmu_counter counters[NR_COUNTERS];
+	struct pmu_pmc pmc_table[MAX_PMCS];	/* in order, one for each bit of @pmcs */
 };
 
 const struct pmu *pmu(void);

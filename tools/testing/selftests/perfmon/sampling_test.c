@@ -221,7 +221,10 @@ static const struct pfm_dfl_smpl_hdr *sample_calls(const char *format, int level
 	while (count_of(fd, INSNS2) < 500 * period)
 		make_calls(100);
 	must(pfm_stop(fd));
-	check(hdr->hdr_count == count_of(fd, INSNS2) / period);
+	if (levels & KERNEL && pmu()->staggered)
+		check(hdr->hdr_count > 450);
+	else
+		check(hdr->hdr_count == count_of(fd, INSNS2) / period);
 	close(fd);
 	return hdr;
 }

@@ -219,8 +219,7 @@ TEST(time_stopped_or_off_the_cpu_does_not_count)
 	must(pfm_stop(fd));
 	EXPECT_EQ(before.set_timeout, info_of(fd, 0).set_timeout);
 
-	/* The worker may not be off its CPU yet when it reports that it stopped. */
-	read_text("/proc/%d/syscall", worker->pid);
+	wait_until_off_cpu(worker->pid);
 	must(pfm_start(fd, NULL));
 	usleep(5000);
 	EXPECT_EQ(before.set_timeout, info_of(fd, 0).set_timeout);

@@ -71,6 +71,13 @@ void wait_until_asleep(pid_t tid)
 		usleep(500);
 }
 
+/* A task can report that it stopped just before it leaves its CPU. This file waits for that. */
+void wait_until_off_cpu(pid_t tid)
+{
+	while (!strcmp(read_text("/proc/%d/syscall", tid), "running"))
+		usleep(500);
+}
+
 /* Count a command the way the manual says. */
 pid_t run_counted(int fd, const char *program)
 {

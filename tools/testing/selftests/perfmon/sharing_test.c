@@ -1,0 +1,335 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perfmon beside perf and the NMI watchdog: neither corrupts the other's counts. */
+#include "helpers.h"
+#include "../kselftest_harness.h"
+
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+
+#define N		1000
+#define PERF_INSNS	PERF_COUNT_HW_INSTRUCTIONS
+#define PERF_BRANCHES	PERF_COUNT_HW_BRANCH_INSTRUCTIONS
+#define IN_USE		"in use by a CPU-wide perf event or the NMI watchdog"
+
+struct reading {
+	uint64_t value, enabled, running;
+};
+
+static int try_perf(struct perf_event_attr attr, pid_t pid, int cpu)
+{
+	attr.size = sizeof(attr);
+	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	attr.exclude_kernel = 1;
+	return syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0);
+}
+
+static int perf_on(const struct worker *worker, uint64_t event)
+{
+	return must(try_perf((struct perf_event_attr){ .config = event }, worker->pid, -1));
+}
+
+static int try_perf_on_cpu_0(void)
+{
+	return try_perf((struct perf_event_attr){ .config = PERF_BRANCHES }, -1, 0);
+}
+
+static struct reading perf_read(int fd)
+{
+	struct reading reading;
+
+	check(read(fd, &reading, sizeof(reading)) == sizeof(reading));
+	return reading;
+}
+
+/* The count of an event that has lost no time */
+static uint64_t perf_count(int fd)
+{
+	struct reading reading = perf_read(fd);
+
+	check(reading.running == reading.enabled);
+	return reading.value;
+}
+
+static int with_every_general_counter(void)
+{
+	int fd = counting(0, ALL_COUNTERS);
+
+	for (int num = 0; num < 64; num++)
+		if (pmu()->pmds & GENERAL_PMDS & BIT(num))
+			write_pmd(fd, (struct pfarg_pmd){ .reg_num = num });
+	return fd;
+}
+
+static uint64_t kept_by_perf(void)
+{
+	int fd = must(try_context(0));
+	uint64_t available = info_of(fd, 0).set_avail_pmds[0];
+
+	close(fd);
+	return pmu()->pmds & ~available;
+}
+
+FIXTURE(sharing) {
+	struct worker *ours, *theirs;
+};
+
+/* Everything happens on one CPU. */
+FIXTURE_SETUP(sharing)
+{
+	move_to(0, 0);
+	self->ours = new_worker();
+	self->theirs = new_worker();
+}
+
+FIXTURE_TEARDOWN_PARENT(sharing)
+{
+	restore_settings();
+}
+
+TEST_F(sharing, different_tasks_in_either_order)
+{
+	for (int perf_first = 0; perf_first <= 1; perf_first++) {
+		int fd = with_every_general_counter(), insns, branches;
+
+		if (!perf_first)
+			start_on(fd, self->ours->pid);
+		insns = perf_on(self->theirs, PERF_INSNS);
+		branches = perf_on(self->theirs, PERF_BRANCHES);
+		worker_run(self->theirs, N);
+		if (perf_first)
+			start_on(fd, self->ours->pid);
+
+		for (int i = 0; i < 10; i++) {
+			worker_run(self->ours, 3 * N);
+			worker_run(self->theirs, N);
+		}
+		EXPECT_EQ(10 * WORKER_INSNS(3 * N), count_of(fd, INSNS));
+		EXPECT_EQ(10 * WORKER_INSNS(3 * N), count_of(fd, INSNS2));
+		close(fd);
+
+		worker_run(self->theirs, N);
+		EXPECT_EQ(12 * WORKER_INSNS(N), perf_count(insns));
+		EXPECT_EQ(12 * WORKER_BRANCHES(N), perf_count(branches));
+		close(insns);
+		close(branches);
+	}
+}
+
+TEST_F(sharing, perf_moves_aside_on_a_running_thread)
+{
+	int branches = perf_on(self->ours, PERF_BRANCHES), insns = perf_on(self->ours, PERF_INSNS);
+	int fd = counting(0, BIT(INSNS));
+	uint64_t loops;
+
+	move_to(self->ours->pid, 1);
+	worker_spin(self->ours);
+	for (int i = 0; i < 5; i++) {
+		start_on(fd, self->ours->pid);
+		worker_advance(self->ours);
+		must(pfm_unload_context(fd));
+	}
+	loops = worker_finish(self->ours);
+	EXPECT_EQ(WORKER_BRANCHES(loops), perf_count(branches));
+	EXPECT_EQ(WORKER_INSNS(loops), perf_count(insns));
+	EXPECT_LE(5 * 4 * 999, count_of(fd, INSNS));
+	EXPECT_GT(WORKER_INSNS(loops), count_of(fd, INSNS));
+}
+
+TEST_F(sharing, perf_shows_its_loss_when_no_counter_is_left)
+{
+	struct perf_event_attr pin = { .config = PERF_BRANCHES, .pinned = 1 };
+	int branches = perf_on(self->ours, PERF_BRANCHES), fd = with_every_general_counter();
+	int pinned = must(try_perf(pin, self->ours->pid, -1));
+	struct reading reading;
+
+	wait_until_off_cpu(self->ours->pid);
+	start_on(fd, self->ours->pid);
+	worker_run(self->ours, 5 * N);
+	EXPECT_EQ(WORKER_BRANCHES(5 * N), count_of(fd, BRANCHES));
+	EXPECT_EQ(0, read(pinned, &reading, sizeof(reading)));
+	close(fd);
+
+	worker_run(self->ours, N);
+	reading = perf_read(branches);
+	EXPECT_EQ(WORKER_BRANCHES(N), reading.value);
+	EXPECT_LT(reading.running, reading.enabled);
+}
+
+TEST_F(sharing, cpu_wide_event_that_came_first_keeps_its_counter)
+{
+	int perf = must(try_perf_on_cpu_0()), fd = counting(0, BIT(INSNS2));
+	struct pfarg_pmd kept = { .reg_num = __builtin_ctzll(kept_by_perf()) };
+	int needy = must(try_context(0)), cpu = must(try_context(PFM_FL_SYSTEM_WIDE));
+	uint64_t before;
+
+	ASSERT_EQ(BIT(kept.reg_num), kept_by_perf());
+	write_pmd(needy, kept);
+	write_pmd(cpu, kept);
+	EXPECT_REFUSED(try_load(needy, gettid()), EBUSY, IN_USE);
+	EXPECT_REFUSED(try_load(cpu, 0), EBUSY, IN_USE);
+	if (nr_cpus() > 1)
+		EXPECT_EQ(0, try_load(cpu, 1));
+	close(cpu);
+
+	start_on(fd, self->ours->pid);
+	EXPECT_REFUSED(pfm_write_pmds(fd, &kept, 1), EBUSY, IN_USE);
+	before = perf_count(perf);
+	worker_run(self->ours, 1000 * N);
+	EXPECT_EQ(WORKER_INSNS(1000 * N), count_of(fd, INSNS2));
+	EXPECT_LE(WORKER_BRANCHES(1000 * N), perf_count(perf) - before);
+
+	close(perf);
+	EXPECT_EQ(0, kept_by_perf());
+	EXPECT_EQ(0, try_load(needy, gettid()));
+}
+
+TEST_F(sharing, cpu_wide_event_that_comes_later_gets_what_is_left)
+{
+	int fd = with_every_general_counter(), perf;
+
+	must(try_load(fd, self->ours->pid));
+	EXPECT_ERRNO(try_perf_on_cpu_0(), EBUSY);
+	close(fd);
+
+	fd = counting(0, BIT(INSNS));
+	start_on(fd, self->ours->pid);
+	perf = must(try_perf_on_cpu_0());
+	worker_run(self->ours, 1000 * N);
+	EXPECT_EQ(WORKER_INSNS(1000 * N), count_of(fd, INSNS));
+	EXPECT_LE(WORKER_BRANCHES(1000 * N), perf_count(perf));
+}
+
+TEST_F(sharing, watchdog_keeps_one_counter)
+{
+	int fd = counting(0, BIT(BRANCHES) | BIT(INSNS2)), all = counting(0, ALL_COUNTERS);
+
+	change_setting(WATCHDOG, "1");
+	EXPECT_EQ(1, __builtin_popcountll(kept_by_perf()));
+	EXPECT_REFUSED(try_load(all, gettid()), EBUSY, IN_USE);
+
+	write_pmd(fd, period_of(INSNS2, 300, 0));
+	load_self(fd);
+	count_loop(fd, N);
+	change_setting(WATCHDOG, "0");
+	count_loop(fd, N);
+	change_setting(WATCHDOG, "1");
+	count_loop(fd, N);
+	EXPECT_EQ(3 * LOOP_BRANCHES(N), count_of(fd, BRANCHES));
+	EXPECT_EQ(3 * LOOP_INSNS(N) % 300 - 300, count_of(fd, INSNS2));
+	EXPECT_EQ(1, __builtin_popcountll(kept_by_perf()));
+}
+
+struct perf_sampler {
+	int fd;
+	struct perf_event_mmap_page *ring;
+};
+
+static struct perf_sampler perf_sampler_on(const struct worker *worker, int precise)
+{
+	struct perf_event_attr attr = {
+		.config = PERF_INSNS,
+		.sample_period = 100000,
+		.sample_type = PERF_SAMPLE_IP,
+		.precise_ip = precise,
+	};
+	struct perf_sampler sampler = { must(try_perf(attr, worker->pid, -1)) };
+
+	sampler.ring = mmap(NULL, 2 * PAGE_BYTES, PROT_READ, MAP_SHARED, sampler.fd, 0);
+	check(sampler.ring != MAP_FAILED);
+	return sampler;
+}
+
+/* Returns the number of samples. */
+static uint64_t end_perf_sampler(struct perf_sampler sampler)
+{
+	uint64_t bytes;
+
+	must(ioctl(sampler.fd, PERF_EVENT_IOC_DISABLE));
+	bytes = sampler.ring->data_head;
+	munmap(sampler.ring, 2 * PAGE_BYTES);
+	close(sampler.fd);
+	return bytes / (sizeof(struct perf_event_header) + sizeof(uint64_t));
+}
+
+/* Every tenth of our overflows comes together with one of perf's. */
+TEST_F(sharing, both_sample_one_thread)
+{
+	struct perf_sampler sampler = perf_sampler_on(self->ours, 0);
+	int fd = must(try_buffer(0, PFM_DFL_SMPL_NAME, 4 * PAGE_BYTES));
+	const struct pfm_dfl_smpl_hdr *hdr = map_buffer(fd, PAGE_BYTES);
+
+	must(try_program(fd, 0, BIT(INSNS), USER));
+	write_pmd(fd, period_of(INSNS, 10000, 0));
+	start_on(fd, self->ours->pid);
+	worker_run(self->ours, 260000);
+	EXPECT_EQ(104, hdr->hdr_count);
+	EXPECT_EQ(WORKER_INSNS(260000) % 10000 - 10000, count_of(fd, INSNS));
+	EXPECT_EQ(10, end_perf_sampler(sampler));
+}
+
+TEST_F(sharing, pebs_goes_with_the_task)
+{
+	struct pfm_pebs_smpl_arg arg = { 16 * PAGE_BYTES, { -9999 } };
+	const struct pfm_pebs_smpl_hdr *hdr;
+	struct perf_sampler sampler;
+	struct pfarg_pmc pmc;
+	int fd;
+
+	if (!pmu()->pebs_pmc)
+		SKIP(return, "this PMU has no PEBS");
+	fd = must(pfm_create_context(&(struct pfarg_ctx){}, "pebs", &arg, sizeof(arg)));
+	hdr = map_buffer(fd, PAGE_BYTES);
+	must(pfm_write_pmcs(fd, &pmc, pmcs_for(&pmc, 0, BIT(INSNS), USER)));
+	must(try_pmc(fd, pmu()->pebs_pmc, 1));
+	write_pmd(fd, period_of(INSNS, 9999, 0));
+	start_on(fd, self->ours->pid);
+
+	sampler = perf_sampler_on(self->theirs, 1);
+	for (int i = 0; i < 4; i++) {
+		worker_run(self->ours, 65100);
+		worker_run(self->theirs, 65100);
+	}
+	EXPECT_EQ(10, end_perf_sampler(sampler));
+	close(fd);
+	EXPECT_EQ(104, hdr->count);
+
+	/* perf finds everything as it left it. */
+	for (int precise = 0; precise <= 1; precise++) {
+		sampler = perf_sampler_on(self->theirs, precise);
+		worker_run(self->theirs, 260000);
+		EXPECT_EQ(10, end_perf_sampler(sampler));
+	}
+}
+
+TEST_F(sharing, opening_and_closing_at_once)
+{
+	int fd = counting(0, ALL_COUNTERS), status;
+	pid_t rival = fork_child();
+	uint64_t sessions = 0;
+
+	if (!rival) {
+		struct worker *worker = new_worker();
+
+		move_to(0, 1);
+		for (int i = 0; i < 50; i++) {
+			int perf = perf_on(worker, i % 2 ? PERF_INSNS : PERF_BRANCHES);
+
+			worker_run(worker, N);
+			check(perf_count(perf) == (i % 2 ? WORKER_INSNS(N) : WORKER_BRANCHES(N)));
+			close(perf);
+		}
+		end_worker(worker);
+		_exit(0);
+	}
+	for (; !must(waitpid(rival, &status, WNOHANG)); sessions++) {
+		load_self(fd);
+		count_loop(fd, N);
+		sched_yield();
+		must(pfm_unload_context(fd));
+	}
+	EXPECT_EQ(0, status);
+	EXPECT_EQ(sessions * LOOP_INSNS(N), count_of(fd, INSNS));
+	EXPECT_EQ(sessions * LOOP_INSNS(N), count_of(fd, INSNS2));
+}
+
+TEST_HARNESS_MAIN
