@@ -47,7 +47,7 @@ $(O)/lib/libperfmon.a: $(LIB_OBJECTS)
 $(O)/lib/libperfmon.so: $(LIB_OBJECTS) lib/libperfmon.map
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $(@D)/$(SONAME) $(LIB_OBJECTS) -lpfm \
-		-Wl,-soname,$(SONAME),--version-script,lib/libperfmon.map,-z,nodelete,-z,defs
+		-Wl,-soname,$(SONAME),--version-script,lib/libperfmon.map,-z,nodelete,-z,defs,-z,now
 	ln -sf $(SONAME) $@
 
 $(O)/bin/pfmon: $(PFMON_OBJECTS) $(O)/lib/libperfmon.a

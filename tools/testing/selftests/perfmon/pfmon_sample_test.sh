@@ -74,7 +74,9 @@ test_kernel_symbols()
 	has out ' do_syscall_64<kernel>$'
 	printf 'ffff800000000000 T everything\r\n' >map
 	sample 10007 -k --smpl-per-function --sysmap-file=map "$WORK" syscalls 20000
-	same "$(sum 1 'everything<kernel>')" "$(total)"
+	# Skid can carry a sample into user mode.
+	same "$(sum 1 'everything<kernel>')" "$(sum 1 '<kernel>| 0xffff')"
+	between "$(sum 1 'everything<kernel>')" $(($(total) / 2)) "$(total)"
 }
 
 test_user_profile_has_no_kernel_address()

@@ -17,9 +17,9 @@ struct pfm_counters;
 /* @events is a list such as "instructions, cycles:k". NULL on failure. */
 struct pfm_counters *pfm_counters_open(const char *events);
 int pfm_counters_start(struct pfm_counters *counters);
-int pfm_counters_stop(struct pfm_counters *counters);
+__pfm_eager int pfm_counters_stop(struct pfm_counters *counters);
 /* Stores one total for each event, in the order of the list. */
-int pfm_counters_read(struct pfm_counters *counters, uint64_t *values);
+__pfm_eager int pfm_counters_read(struct pfm_counters *counters, uint64_t *values);
 void pfm_counters_close(struct pfm_counters *counters);
 
 /* The steps underneath, for programs that set up their own contexts */

@@ -22,6 +22,13 @@
 extern "C" {
 #endif
 
+/* Bound at start-up: lazy binding would add a thousand instructions to a count. */
+#if __has_attribute(noplt)
+#define __pfm_eager __attribute__((noplt))
+#else
+#define __pfm_eager
+#endif
+
 typedef int os_err_t;
 typedef struct pfarg_ctx pfarg_ctx_t;
 typedef struct pfarg_pmc pfarg_pmc_t;
@@ -45,10 +52,10 @@ int pfm_create_context(const struct pfarg_ctx *ctx, const char *smpl_name,
 		       const void *smpl_arg, size_t smpl_size);
 int pfm_write_pmcs(int fd, const struct pfarg_pmc *pmcs, int count);
 int pfm_write_pmds(int fd, const struct pfarg_pmd *pmds, int count);
-int pfm_read_pmds(int fd, struct pfarg_pmd *pmds, int count);
+__pfm_eager int pfm_read_pmds(int fd, struct pfarg_pmd *pmds, int count);
 int pfm_load_context(int fd, const struct pfarg_load *load);
 int pfm_start(int fd, const struct pfarg_start *start);
-int pfm_stop(int fd);
+__pfm_eager int pfm_stop(int fd);
 int pfm_restart(int fd);
 int pfm_create_evtsets(int fd, const struct pfarg_setdesc *sets, int count);
 int pfm_getinfo_evtsets(int fd, struct pfarg_setinfo *sets, int count);
