@@ -5,7 +5,6 @@
  */
 #include <dirent.h>
 #include <errno.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "attach.h"
@@ -61,14 +60,12 @@ void attach_target(void)
 {
 	bool follow_threads = opt.follow & PFM_FL_FOLLOW_THREAD;
 	pid_t tid = opt.attach_pid, pid = proc_status(tid, "Tgid");
-	struct rlimit files;
 	bool attached;
 
 	if (pid == getpid())
 		die("cannot attach to %d: that is pfmon itself", tid);
 	/* Each thread takes a descriptor. */
-	if (!getrlimit(RLIMIT_NOFILE, &files))
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	raise_file_limit();
 
 	if (pid == tid || (pid && follow_threads)) {
 		attached = attach_threads(pid);

@@ -49,6 +49,7 @@ void count_add_batch(struct count *count, uint64_t raw, uint64_t watched_ns, uin
 
 void count_merge(struct count *sum, const struct count *part)
 {
+	sum->missed = sum->missed ?: part->missed;
 	sum->raw += part->raw;
 	sum->runs += part->runs;
 	sum->watched_ns += part->watched_ns;
@@ -85,7 +86,7 @@ struct estimate count_estimate(const struct count *count)
 	struct estimate estimate = { COUNT_EXACT, count->raw, count->raw, count->raw, 1 };
 	double value, error;
 
-	if (count->watched_ns == count->total_ns)
+	if (count->watched_ns == count->total_ns && (count->total_ns || !count->missed))
 		return estimate;
 	if (!count->watched_ns)
 		return (struct estimate){ .quality = COUNT_MISSING };

@@ -20,6 +20,7 @@ struct count {
 	} last, next;
 
 	uint64_t blind_ns;	/* unwatched, in merged counts that have no steps */
+	const char *missed;	/* why it was never switched on, or NULL */
 };
 
 enum quality {

@@ -11,6 +11,7 @@
 #include "follow.h"
 #include "results.h"
 #include "sampling.h"
+#include "trigger/trigger.h"
 
 static const struct birth {
 	unsigned int kind;
@@ -51,6 +52,7 @@ static void add_result(struct task *task)
 {
 	if (!task->has_result)
 		return;
+	window_end_result(task);
 	results_add(&task->subject);
 	task->has_result = false;
 	task->subject.execs++;
@@ -112,6 +114,7 @@ static void on_task(const struct pfm_rec_task *record)
 	seen.tasks++;
 	seen.peak = MAX(seen.peak, tasks_live());
 	if (creator) {
+		task->window.inherited = true;
 		task->program = xstrdup(creator->program);
 		task->arguments = xstrdup(creator->arguments);
 		task->space = record->kind == PFM_FL_FOLLOW_THREAD ? space_share(creator->space) :
@@ -123,6 +126,11 @@ static void on_task(const struct pfm_rec_task *record)
 		task->space = space_new();
 		task->launching = true;
 	}
+}
+
+static bool is_counting(const struct task *task)
+{
+	return task->measured && window_is_open(task);
 }
 
 /* There is one record for each set, in order. */
@@ -138,7 +146,7 @@ static void on_counts(struct task *task, const struct pfm_rec_counts *record)
 		};
 	}
 	if (record->set == opt.nr_sets - 1)
-		subject_update(&task->subject, task->arriving, task->measured);
+		subject_update(&task->subject, task->arriving, is_counting(task));
 }
 
 static char *exec_arguments(const struct pfm_rec_exec *record)
@@ -156,6 +164,7 @@ static char *exec_arguments(const struct pfm_rec_exec *record)
 
 static void on_exec(struct task *task, const struct pfm_rec_exec *record)
 {
+	window_end_program(task);
 	if (opt.exec_split)
 		add_result(task);
 	if (record->old_tid != record->head.tid)
@@ -193,7 +202,7 @@ static void on_samples(struct task *task, const struct pfm_rec_samples *record)
 {
 	struct origin origin = { &task->subject, task->space, record->head.time };
 
-	if (!task->measured)
+	if (!is_counting(task))
 		return;
 	/* Each attached thread has its own queue, and a MAP can still be waiting in another. */
 	if (opt.attach_pid && opt.resolve)
@@ -219,6 +228,7 @@ static void on_end(struct task *task, const struct pfm_rec_exit *record)
 	if (opt.dont_start && task->has_result && !task->subject.latest->active_ns)
 		warning("task %d was never started, so its counts are 0", tid);
 	subject_add_gaps(&task->subject, &record->gaps);
+	window_end_program(task);
 	add_result(task);
 	task_remove(task);
 }

@@ -131,6 +131,11 @@ void images_note_program(const char *path)
 	first_program = first_program ?: table_intern(path);
 }
 
+bool images_is_first_program(const char *path)
+{
+	return table_intern(path) == first_program;
+}
+
 static struct location locate(struct image *image, uint64_t address)
 {
 	return (struct location){ image, symtab_find(&image->table, address), address };

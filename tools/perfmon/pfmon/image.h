@@ -18,6 +18,7 @@ struct location {
 void images_init(void);
 /* --symbol-file stands in for the first program that this names. */
 void images_note_program(const char *path);
+bool images_is_first_program(const char *path);
 
 /* The file that is at @path now, which a task has mapped at @start */
 struct image *image_get(const char *path, uint64_t start);

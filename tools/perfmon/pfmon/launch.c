@@ -11,6 +11,7 @@
 #include "launch.h"
 #include "options.h"
 #include "signals.h"
+#include "trigger/trigger.h"
 
 struct command command;
 
@@ -55,6 +56,7 @@ static __noreturn void run_child(void (*prepare)(void))
 
 void launch(void (*prepare)(void))
 {
+	bool is_child;
 	int ends[2];
 	char byte;
 
@@ -62,12 +64,17 @@ void launch(void (*prepare)(void))
 		die_errno("cannot make a pipe");
 	failure_fd = ends[1];
 
+	if (opt.trigger.any)
+		trace_before_fork();
 	fflush(NULL);
 	began_ns = now_ns();
 	command.pid = fork();
 	if (command.pid < 0)
 		die_errno("cannot fork");
-	if (!command.pid)
+	is_child = !command.pid;
+	if (opt.trigger.any)
+		trace_after_fork(command.pid);
+	if (is_child)
 		run_child(prepare);
 
 	close(ends[1]);
@@ -78,12 +85,26 @@ void launch(void (*prepare)(void))
 	close(ends[0]);
 }
 
-void launch_reap(bool wait)
+pid_t launch_wait(pid_t which, int *status, bool wait)
 {
-	if (command.pid && wait4(command.pid, &command.status, wait ? 0 : WNOHANG, &usage) > 0) {
-		command.pid = 0;
+	bool timed = opt.show_time && command.pid;
+	pid_t pid = wait4(which, status, __WALL | (wait ? 0 : WNOHANG), timed ? &usage : NULL);
+
+	if (pid > 0 && pid == command.pid && !WIFSTOPPED(*status)) {
+		command = (struct command){ .status = *status };
 		ended_ns = now_ns();
 	}
+	return pid;
+}
+
+void launch_reap(bool wait)
+{
+	int status;
+
+	if (opt.trigger.any)
+		trace_reap(wait);
+	else if (command.pid)
+		launch_wait(command.pid, &status, wait);
 }
 
 static void show_time(const char *label, uint64_t ms, char end)

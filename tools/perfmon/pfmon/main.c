@@ -13,6 +13,7 @@
 #include "sampling.h"
 #include "session.h"
 #include "signals.h"
+#include "trigger/trigger.h"
 
 static void set_up(void)
 {
@@ -47,6 +48,8 @@ static int measure(void)
 		warning("nothing was measured");
 		status = status ?: W_EXITCODE(EXIT_FAILED, 0);
 	}
+	if (!windows_summarize())
+		status = status ?: W_EXITCODE(EXIT_USAGE, 0);
 	return status;
 }
 

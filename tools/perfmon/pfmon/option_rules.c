@@ -3,8 +3,9 @@
  * Which options go together.
  */
 #include "options.h"
+#include "trigger/trigger.h"
 
-static void refuse_if(bool broken, const char *rule)
+void refuse_if(bool broken, const char *rule)
 {
 	if (broken)
 		die_usage("%s", rule);
@@ -67,6 +68,7 @@ void options_check(void)
 	else
 		check_per_task();
 	check_sampling();
+	triggers_check();
 
 	refuse_if(opt.dont_start && (opt.system_wide || opt.attach_pid),
 		  "--dont-start works only on a command's own counters");

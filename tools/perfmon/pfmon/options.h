@@ -18,6 +18,12 @@ struct set_options {
 	const char *extra_pmds;
 };
 
+struct trigger_options {
+	bool any;
+	const char *function, *code_start, *code_stop, *data_start, *data_stop;
+	bool repeat, follow, stores_only, per_call;
+};
+
 enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON };
 
 struct options {
@@ -48,6 +54,8 @@ struct options {
 	const char *exec_pattern;
 	regex_t exec_regex;
 
+	struct trigger_options trigger;
+
 	bool system_wide, cpu_set_relative, pin_command;
 	const char *cpu_list;
 	uint64_t start_delay_s;
@@ -67,6 +75,7 @@ extern struct options opt;
 void options_parse(int argc, char **argv);
 /* Refuse the combinations that make no sense. */
 void options_check(void);
+void refuse_if(bool broken, const char *rule);
 
 /* Compile a case-blind basic regular expression. A bad one is fatal. */
 void options_regex(regex_t *regex, const char *pattern);

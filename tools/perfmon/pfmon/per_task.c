@@ -14,6 +14,7 @@
 #include "sampling.h"
 #include "session.h"
 #include "stream.h"
+#include "trigger/trigger.h"
 
 static int context;
 
@@ -43,6 +44,8 @@ static void begin(void)
 		sampling_request_buffers(1);
 	if (opt.attach_pid) {
 		attach_target();
+		if (opt.trigger.any)
+			trace_attach(opt.attach_pid);
 		return;
 	}
 	context = context_create(PFM_FL_RECORDS | opt.follow |
@@ -86,6 +89,8 @@ static void kill_task(struct task *task)
 
 static void end(bool kill_tasks)
 {
+	if (opt.trigger.any)
+		trace_end();
 	if (kill_tasks) {
 		streams_drain();
 		tasks_for_each(kill_task);

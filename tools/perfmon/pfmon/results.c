@@ -4,6 +4,7 @@
  */
 #include "results.h"
 #include "sampling.h"
+#include "trigger/trigger.h"
 #include "writer.h"
 
 struct subject results_total;
@@ -34,12 +35,14 @@ static void merge(struct subject *sum, const struct subject *part)
 {
 	for (unsigned int i = 0; i < nr_events; i++)
 		count_merge(&sum->counts[i], &part->counts[i]);
+	calls_merge(&sum->calls, &part->calls);
 	subject_add_gaps(sum, &part->gaps);
 }
 
 static void clear(struct subject *subject)
 {
 	memset(subject->counts, 0, nr_events * sizeof(*subject->counts));
+	calls_clear(&subject->calls);
 	subject->gaps = (struct pfm_gaps){};
 }
 

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #include "space.h"
+#include "table.h"
 #include "util.h"
 
 struct mapping {
@@ -77,26 +78,40 @@ void space_map(struct space *space, uint64_t start, uint64_t length, uint64_t of
 		space->newest = memcpy(xcalloc(1, sizeof(new)), &new, sizeof(new));
 }
 
-void space_read(struct space *space, pid_t tid)
+size_t space_regions(pid_t tid, struct region **regions)
 {
 	char *path = xasprintf("/proc/%d/maps", tid), *line = NULL;
 	FILE *file = fopen(path, "re");
 	uint64_t start, end, offset;
-	size_t size;
+	size_t size, count = 0;
 	char execute;
 	int name;
 
+	*regions = NULL;
 	while (file && getline(&line, &size, file) > 0) {
 		line[strcspn(line, "\n")] = '\0';
 		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*c%*c%c%*c %" SCNx64 " %*s %*s %n",
-			   &start, &end, &execute, &offset, &name) == 4 &&
-		    execute == 'x' && line[name])
-			space_map(space, start, end - start, offset, line + name, 0);
+			   &start, &end, &execute, &offset, &name) == 4 && line[name])
+			*array_add(*regions, count) = (struct region){
+				start, end, offset, execute == 'x', table_intern(line + name),
+			};
 	}
 	if (file)
 		fclose(file);
 	free(line);
 	free(path);
+	return count;
+}
+
+void space_read(struct space *space, pid_t tid)
+{
+	struct region *regions;
+	size_t count = space_regions(tid, &regions);
+
+	for (struct region *r = regions; r < regions + count; r++)
+		if (r->executable)
+			space_map(space, r->start, r->end - r->start, r->offset, r->path, 0);
+	free(regions);
 }
 
 struct location space_locate(const struct space *space, uint64_t address, uint64_t time)

@@ -17,6 +17,16 @@ void space_put(struct space *space);
 
 void space_map(struct space *space, uint64_t start, uint64_t length, uint64_t offset,
 	       const char *path, uint64_t time);
+
+/* A mapping with a name, as /proc shows it. The name lasts. */
+struct region {
+	uint64_t start, end, offset;
+	bool executable;
+	const char *path;
+};
+
+/* Returns how many the task @tid has. The caller frees them. */
+size_t space_regions(pid_t tid, struct region **regions);
 /* Add what /proc shows for the task @tid. */
 void space_read(struct space *space, pid_t tid);
 

@@ -35,8 +35,9 @@ void subject_update(struct subject *subject, const struct reading *readings, boo
 	/* The first turn begins at the load, before the command's exec. */
 	for (unsigned int i = 0; (wanted || !total_ns) && i < nr_events; i++) {
 		subject->counts[i].runs += readings[i].runs - latest[i].runs;
-		count_add_batch(&subject->counts[i], readings[i].events - latest[i].events,
-				readings[i].active_ns - latest[i].active_ns, total_ns);
+		if (wanted)
+			count_add_batch(&subject->counts[i], readings[i].events - latest[i].events,
+					readings[i].active_ns - latest[i].active_ns, total_ns);
 	}
 	memcpy(latest, readings, nr_events * sizeof(*latest));
 }

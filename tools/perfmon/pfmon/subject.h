@@ -7,6 +7,7 @@
 #include "count.h"
 #include "events.h"
 #include "table.h"
+#include "trigger/calls.h"
 
 enum scope { SCOPE_TASK, SCOPE_CPU, SCOPE_TOTAL };
 
@@ -36,6 +37,7 @@ struct subject {
 
 	struct reading *latest;
 	struct count *counts;		/* since the last result */
+	struct calls calls;		/* likewise */
 	struct profile profile;
 	uint64_t overflows_seen;	/* in its buffer's header */
 	struct pfm_gaps gaps;

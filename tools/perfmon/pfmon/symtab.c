@@ -56,19 +56,28 @@ static void read_symbols(struct symtab *table, Dwfl_Module *module)
 	}
 }
 
-bool symtab_read_elf(struct symtab *table, const char *path, bool segments, bool symbols)
+Dwfl_Module *symtab_open(const char *path, Dwfl **dwfl)
 {
 	static const Dwfl_Callbacks callbacks = {
 		/* The standard search can wait on a server, and the task on us. */
 		.find_debuginfo = dwfl_build_id_find_debuginfo,
 		.section_address = dwfl_offline_section_address,
 	};
-	Dwfl *dwfl = must(dwfl_begin(&callbacks));
+	Dwfl_Module *module;
+
+	*dwfl = must(dwfl_begin(&callbacks));
 	/* With no bias, so that addresses are the file's own. */
-	Dwfl_Module *module = dwfl_report_elf(dwfl, path, path, -1, 0, true);
+	module = dwfl_report_elf(*dwfl, path, path, -1, 0, true);
+	dwfl_report_end(*dwfl, NULL, NULL);
+	return module;
+}
+
+bool symtab_read_elf(struct symtab *table, const char *path, bool segments, bool symbols)
+{
+	Dwfl *dwfl;
+	Dwfl_Module *module = symtab_open(path, &dwfl);
 	GElf_Addr bias;
 
-	dwfl_report_end(dwfl, NULL, NULL);
 	if (module && segments)
 		read_segments(table, dwfl_module_getelf(module, &bias));
 	if (module && symbols)

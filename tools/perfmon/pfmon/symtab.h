@@ -24,6 +24,10 @@ struct symtab {
 	size_t nr_segments;
 };
 
+/* Returns NULL if @path is no ELF file. Either way, pass @dwfl to dwfl_end(). */
+struct Dwfl;
+struct Dwfl_Module *symtab_open(const char *path, struct Dwfl **dwfl);
+
 /* These two add to @table, and return whether the file could be read. */
 bool symtab_read_elf(struct symtab *table, const char *path, bool segments, bool symbols);
 bool symtab_read_map(struct symtab *table, const char *path);

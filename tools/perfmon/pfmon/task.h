@@ -14,6 +14,11 @@ struct task {
 	char *program;		/* what it runs now, which may not be measured */
 	char *arguments;
 	struct space *space;	/* its code */
+	struct {
+		bool flipped;	/* its triggers have fired an odd number of times */
+		bool fired;	/* since its last result */
+		bool inherited;	/* a measured task created it */
+	} window;
 };
 
 struct task *task_add(pid_t pid, pid_t tid);

@@ -115,6 +115,15 @@ void *array_grow(void *array, size_t count, size_t size)
 	return memset(elements + count * size, 0, size);
 }
 
+struct rlimit raise_file_limit(void)
+{
+	struct rlimit files;
+
+	getrlimit(RLIMIT_NOFILE, &files);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	return files;
+}
+
 uint64_t now_ns(void)
 {
 	struct timespec now;

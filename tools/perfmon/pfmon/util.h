@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 
 #include "../lib/internal.h"
 
@@ -47,6 +48,9 @@ static inline const char *plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";
 }
+
+/* Allow as many descriptors as possible. Returns the old limit. */
+struct rlimit raise_file_limit(void);
 
 uint64_t now_ns(void);
 /* The date in asctime()'s style, valid until the next call */

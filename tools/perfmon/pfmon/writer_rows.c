@@ -3,6 +3,7 @@
  * Counts as rows of CSV or JSON.
  */
 #include "row.h"
+#include "trigger/trigger.h"
 #include "writer.h"
 
 static const char *const qualities[] = {
@@ -38,6 +39,7 @@ static void write_counts(struct output *output, const struct subject *subject)
 {
 	struct row row;
 
+	calls_write(output, subject);
 	for (unsigned int i = 0; i < nr_events; i++) {
 		row_begin(&row, "count", subject);
 		add_count(&row, subject, i);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "trigger/trigger.h"
 #include "writer.h"
 
 #define WIDE 26
@@ -42,7 +43,7 @@ static void explain(FILE *file, const struct count *count)
 	if (estimate.quality == COUNT_EXACT)
 		return;
 	if (estimate.quality == COUNT_MISSING) {
-		fputs(" # its set never ran", file);
+		fprintf(file, " # %s", count->total_ns ? "its set never ran" : count->missed);
 		return;
 	}
 	fprintf(file, " # estimated: raw %s in %.2f%% of the time, ", number(count->raw).text,
@@ -77,6 +78,7 @@ static void write_counts(struct output *output, const struct subject *subject)
 	FILE *file = output->file;
 
 	header_write(file, subject);
+	calls_write(output, subject);
 	for (unsigned int i = 0; width < WIDE && i < nr_events; i++)
 		width = MAX(width, (int)strlen(count_text(&subject->counts[i]).text));
 	for (unsigned int i = 0; i < nr_events; i++) {

@@ -30,6 +30,8 @@ TEST_PROGS := $(filter %_test.sh,$(SCRIPTS))
 TEST_FILES := $(filter-out %_test.sh,$(SCRIPTS))
 EXTRA_CLEAN = $(OUTPUT)/64 $(OUTPUT)/32
 
+include triggers/files.mk
+
 OVERRIDE_TARGETS := 1
 include $(KERNEL_TREE)/tools/testing/selftests/lib.mk
 
@@ -63,6 +65,8 @@ endef
 
 $(eval $(call rules,64,,$(TESTS) $(LOADS) $(C_PROGS)))
 $(eval $(call rules,32,_32,$(TESTS)))
+
+include triggers/rules.mk
 
 # Scripts run next to the programs, as they do when installed.
 ifneq ($(realpath $(OUTPUT)),$(CURDIR))

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PFMON_TRIGGER_CALLS_H
+#define PFMON_TRIGGER_CALLS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* What each call has counted, for --per-call. All zero is none. */
+struct calls {
+	struct call {
+		bool finished;		/* otherwise its task or the session ended first */
+		uint64_t counts[];	/* one for each event */
+	} *list;
+	size_t count;
+};
+
+struct call_summary {
+	uint64_t calls, min, median, p99, max;
+};
+
+/* Sorts @values. Each figure is one of them, by the nearest rank. */
+struct call_summary calls_summarize(uint64_t *values, size_t count);
+
+#endif /* PFMON_TRIGGER_CALLS_H */
