@@ -24,7 +24,8 @@ static int pfm_check_flags(u32 flags, bool has_buffer)
 		return pfm_refuse(-EINVAL, "a system-wide context cannot have the flags %#x",
 				  flags & per_thread);
 	if (flags & PFM_FL_PATTERN && flags & PFM_FL_NOTIFY_BLOCK)
-		return pfm_refuse(-EINVAL, "a context that follows tasks cannot have PFM_FL_NOTIFY_BLOCK");
+		return pfm_refuse(-EINVAL,
+				  "a context that follows tasks cannot have PFM_FL_NOTIFY_BLOCK");
 	if (flags & PFM_FL_PATTERN && has_buffer && !(flags & PFM_FL_RECORDS))
 		return pfm_refuse(-EINVAL, "the samples of followed tasks need PFM_FL_RECORDS");
 	return 0;
@@ -52,7 +53,8 @@ static int pfm_create_buffer(struct pfm_context *ctx, const void *arg)
 		if (!buf->data)
 			return pfm_no_memory();
 	} else {
-		return pfm_refuse(-EINVAL, "a followed task's buffer cannot be larger than %u bytes",
+		return pfm_refuse(-EINVAL,
+				  "a followed task's buffer cannot be larger than %u bytes",
 				  PFM_MAX_FOLLOWED_BUFFER);
 	}
 
@@ -179,7 +181,8 @@ static int pfm_check_set(const struct pfm_set *set)
 	unsigned int num;
 
 	if (deaf)
-		return pfm_refuse(-EINVAL, "set %u: pmd%u is to notify, but its PMC has PFM_REGFL_NO_EMUL64",
+		return pfm_refuse(-EINVAL,
+				  "set %u: pmd%u is to notify, but its PMC has PFM_REGFL_NO_EMUL64",
 				  set->id, (unsigned int)__ffs64(deaf));
 
 	if (!(set->flags & PFM_SETFL_OVFL_SWITCH))
@@ -188,7 +191,8 @@ static int pfm_check_set(const struct pfm_set *set)
 		if (set->pmds[num].switch_count)
 			return 0;
 	}
-	return pfm_refuse(-EINVAL, "set %u: switches on overflow, but no PMD has a reg_ovfl_switch_cnt",
+	return pfm_refuse(-EINVAL,
+			  "set %u: switches on overflow, but no PMD has a reg_ovfl_switch_cnt",
 			  set->id);
 }
 

@@ -81,7 +81,7 @@ struct pfm_context {
 	struct file		*buffer_file;
 	refcount_t		refs;
 
-	struct mutex		mutex;
+	struct mutex		mutex;		/* see the lock order above */
 	bool			loaded;
 	bool			checked;
 	bool			on_self;

@@ -53,10 +53,12 @@ void pfm_set_debug_ovfl(bool on)
 
 #define PFM_STAT(name)	{ #name, offsetof(struct pfm_stats, name) }
 
-static const struct {
+struct pfm_stat_file {
 	const char	*name;
 	size_t		offset;
-} pfm_stat_files[] __initconst = {
+};
+
+static const struct pfm_stat_file pfm_stat_files[] __initconst = {
 	PFM_STAT(ovfl_intr_regular_count),
 	PFM_STAT(ovfl_intr_spurious_count),
 	PFM_STAT(ovfl_intr_replay_count),

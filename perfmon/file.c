@@ -74,9 +74,10 @@ static int pfm_release(struct inode *inode, struct file *file)
 {
 	struct pfm_context *ctx = file->private_data;
 
-	pfm_debug("last close, loaded=%d", data_race(ctx->loaded));
-	scoped_guard(mutex, &ctx->mutex)
-		pfm_unload(ctx);
+	mutex_lock(&ctx->mutex);
+	pfm_debug("last close, loaded=%d", ctx->loaded);
+	pfm_unload(ctx);
+	mutex_unlock(&ctx->mutex);
 	pfm_put_context(ctx);
 	return 0;
 }

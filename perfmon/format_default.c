@@ -49,8 +49,8 @@ void *pfm_dfl_add_entry(struct pfm_buffer *buf, const struct pfm_sample *sample)
 {
 	const struct pfm_pmd *pmd = &sample->set->pmds[sample->pmd];
 	struct pfm_dfl_smpl_entry *entry = buf->data + buf->used;
-	u64 *value = (u64 *)(entry + 1);
-	unsigned int num;
+	u64 *values = (u64 *)(entry + 1);
+	unsigned int num, count = 0;
 
 	*entry = (struct pfm_dfl_smpl_entry){
 		.pid		= sample->tid,
@@ -63,9 +63,9 @@ void *pfm_dfl_add_entry(struct pfm_buffer *buf, const struct pfm_sample *sample)
 		.tgid		= sample->pid,
 	};
 	pfm_for_each_reg(num, pmd->smpl_pmds)
-		*value++ = sample->set->pmds[num].value;
+		values[count++] = sample->set->pmds[num].value;
 
-	buf->used = (void *)value - buf->data;
+	buf->used += sizeof(*entry) + count * sizeof(*values);
 	buf->count++;
 	return entry;
 }

@@ -66,7 +66,8 @@ static int pfm_charge_area(struct pfm_area *area)
 	if (area->is_buffer &&
 	    (unsigned long)atomic_long_add_return(area->size, &pfm_buffer_mem) > max) {
 		pfm_refund_area(area);
-		return pfm_refuse(-ENOMEM, "buffers would exceed /sys/kernel/perfmon/smpl_buffer_mem_max (%lu bytes)",
+		return pfm_refuse(-ENOMEM,
+				  "buffers would exceed /sys/kernel/perfmon/smpl_buffer_mem_max (%lu bytes)",
 				  max);
 	}
 	return 0;

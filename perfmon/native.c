@@ -129,12 +129,14 @@ static __always_inline int pfm_read_batch(struct pfm_context *ctx,
 					  unsigned int count, unsigned int index)
 {
 	struct pfm_reading readings[PFM_READ_BATCH] __uninitialized;
-	unsigned int i, good;
+	struct pfarg_pmd __user *req;
+	struct pfm_reading *reading;
+	unsigned int good;
 
 	if (!user_read_access_begin(reqs, count * sizeof(*reqs)))
 		return pfm_bad_address();
-	for (i = 0; i < count; i++)
-		unsafe_get_user(readings[i].name, (u32 __user *)&reqs[i].reg_num, read_fault);
+	for (req = reqs, reading = readings; reading < readings + count; req++, reading++)
+		unsafe_get_user(reading->name, (u32 __user *)&req->reg_num, read_fault);
 	user_read_access_end();
 
 	mutex_lock(&ctx->mutex);
@@ -143,12 +145,10 @@ static __always_inline int pfm_read_batch(struct pfm_context *ctx,
 
 	if (!user_write_access_begin(reqs, count * sizeof(*reqs)))
 		return pfm_bad_address();
-	for (i = 0; i < good; i++) {
-		unsafe_put_user(readings[i].value, &reqs[i].reg_value, write_fault);
-		unsafe_put_user(readings[i].last_reset, &reqs[i].reg_last_reset_val,
-				write_fault);
-		unsafe_put_user(readings[i].switch_left, &reqs[i].reg_ovfl_switch_cnt,
-				write_fault);
+	for (req = reqs, reading = readings; reading < readings + good; req++, reading++) {
+		unsafe_put_user(reading->value, &req->reg_value, write_fault);
+		unsafe_put_user(reading->last_reset, &req->reg_last_reset_val, write_fault);
+		unsafe_put_user(reading->switch_left, &req->reg_ovfl_switch_cnt, write_fault);
 	}
 	user_write_access_end();
 	return likely(good == count) ? 0 : pfm_blame_element(-EINVAL, index + good);

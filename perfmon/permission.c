@@ -29,7 +29,8 @@ static int pfm_permit_level(int highest, int lsm_type, const char *what)
 	int err;
 
 	if (paranoia > highest && !perfmon_capable())
-		return pfm_refuse(-EACCES, "%s needs CAP_PERFMON or kernel.perf_event_paranoid <= %d (it is %d)",
+		return pfm_refuse(-EACCES,
+				  "%s needs CAP_PERFMON or kernel.perf_event_paranoid <= %d (it is %d)",
 				  what, highest, paranoia);
 
 	err = security_perf_event_open(lsm_type);
@@ -54,7 +55,8 @@ static int pfm_permit_current(unsigned int needs, struct task_struct *task)
 
 	if (task && task != current &&
 	    !ptrace_may_access(task, PTRACE_MODE_READ_REALCREDS) && !perfmon_capable())
-		return pfm_refuse(-EPERM, "monitoring thread %d needs ptrace access to it or CAP_PERFMON",
+		return pfm_refuse(-EPERM,
+				  "monitoring thread %d needs ptrace access to it or CAP_PERFMON",
 				  task_pid_vnr(task));
 	return 0;
 }
@@ -94,7 +96,8 @@ int pfm_permit_create(u32 flags)
 	kgid_t group = system_wide ? READ_ONCE(pfm_sys_group) : READ_ONCE(pfm_task_group);
 
 	if (gid_valid(group) && !in_group_p(group))
-		return pfm_refuse(-EPERM, "only group %u may create this kind of context (/sys/kernel/perfmon/%s_group)",
+		return pfm_refuse(-EPERM,
+				  "only group %u may create this kind of context (/sys/kernel/perfmon/%s_group)",
 				  from_kgid_munged(current_user_ns(), group),
 				  system_wide ? "sys" : "task");
 

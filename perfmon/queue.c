@@ -22,12 +22,13 @@ void __pfm_clear_queue(struct pfm_queue *queue)
 	struct pfm_record *record, *next;
 	LIST_HEAD(records);
 
-	scoped_guard(spinlock_irq, &queue->lock) {
-		WRITE_ONCE(queue->count, 0);
-		queue->generation++;
-		WRITE_ONCE(queue->record_bytes, 0);
-		list_splice_init(&queue->records, &records);
-	}
+	spin_lock_irq(&queue->lock);
+	WRITE_ONCE(queue->count, 0);
+	queue->generation++;
+	WRITE_ONCE(queue->record_bytes, 0);
+	list_splice_init(&queue->records, &records);
+	spin_unlock_irq(&queue->lock);
+
 	list_for_each_entry_safe(record, next, &records, node)
 		kvfree(record);
 }
@@ -51,54 +52,72 @@ static struct pfm_message *pfm_nth_message(struct pfm_queue *queue,
 /* The end message comes once for each load, and last. */
 void pfm_queue_message(struct pfm_queue *queue, const struct pfm_message *msg)
 {
-	scoped_guard(spinlock_irqsave, &queue->lock) {
-		if (queue->count < PFM_MAX_MESSAGES || msg->type == PFM_MSG_END) {
-			*pfm_nth_message(queue, queue->count) = *msg;
-			WRITE_ONCE(queue->count, queue->count + 1);
-		} else {
-			pfm_nth_message(queue, queue->count - 1)->pmds |= msg->pmds;
-		}
+	unsigned long flags;
+
+	spin_lock_irqsave(&queue->lock, flags);
+	if (queue->count < PFM_MAX_MESSAGES || msg->type == PFM_MSG_END) {
+		*pfm_nth_message(queue, queue->count) = *msg;
+		WRITE_ONCE(queue->count, queue->count + 1);
+	} else {
+		pfm_nth_message(queue, queue->count - 1)->pmds |= msg->pmds;
 	}
+	spin_unlock_irqrestore(&queue->lock, flags);
 	pfm_wake_reader(queue);
+}
+
+static bool pfm_peek_message(struct pfm_context *ctx, void *out, unsigned int *generation)
+{
+	struct pfm_queue *queue = &ctx->queue;
+	bool found;
+
+	spin_lock_irq(&queue->lock);
+	found = queue->count;
+	if (found)
+		ctx->abi->encode(ctx, pfm_nth_message(queue, 0), out);
+	*generation = queue->generation;
+	spin_unlock_irq(&queue->lock);
+	return found;
+}
+
+/* Fails if the message that was peeked at has gone since. */
+static bool pfm_drop_message(struct pfm_queue *queue, unsigned int generation)
+{
+	bool same;
+
+	spin_lock_irq(&queue->lock);
+	same = generation == queue->generation;
+	if (same) {
+		queue->generation++;
+		queue->first = (queue->first + 1) % ARRAY_SIZE(queue->messages);
+		WRITE_ONCE(queue->count, queue->count - 1);
+	}
+	spin_unlock_irq(&queue->lock);
+	return same;
 }
 
 /* Returns -EAGAIN if there is none, or if another reader was quicker. */
 ssize_t pfm_read_message(struct pfm_context *ctx, void __user *buf, size_t size)
 {
-	struct pfm_queue *queue = &ctx->queue;
 	struct pfarg_ovfl_msg out = {};		/* the larger of the two layouts */
+	size_t needed = min(ctx->abi->message_size, sizeof(out));
 	unsigned int generation;
 
-	if (size < ctx->abi->message_size)
-		return pfm_refuse(-EINVAL, "a message needs %zu bytes",
-				  ctx->abi->message_size);
-
-	scoped_guard(spinlock_irq, &queue->lock) {
-		if (!queue->count)
-			return -EAGAIN;
-		ctx->abi->encode(ctx, pfm_nth_message(queue, 0), &out);
-		generation = queue->generation;
-	}
-
-	if (copy_to_user(buf, &out, min(ctx->abi->message_size, sizeof(out))))
-		return pfm_bad_address();
-
-	guard(spinlock_irq)(&queue->lock);
-	if (generation != queue->generation)
+	if (size < needed)
+		return pfm_refuse(-EINVAL, "a message needs %zu bytes", needed);
+	if (!pfm_peek_message(ctx, &out, &generation))
 		return -EAGAIN;
-	queue->generation++;
-	queue->first = (queue->first + 1) % ARRAY_SIZE(queue->messages);
-	WRITE_ONCE(queue->count, queue->count - 1);
-	return ctx->abi->message_size;
+	if (copy_to_user(buf, &out, needed))
+		return pfm_bad_address();
+	return pfm_drop_message(&ctx->queue, generation) ? needed : -EAGAIN;
 }
 
 static void pfm_add_record(struct pfm_queue *queue, struct pfm_record *record,
 			   bool oldest)
 {
-	guard(spinlock_irq)(&queue->lock);
-
+	spin_lock_irq(&queue->lock);
 	list_add(&record->node, oldest ? &queue->records : queue->records.prev);
 	WRITE_ONCE(queue->record_bytes, queue->record_bytes + record->head.size);
+	spin_unlock_irq(&queue->lock);
 }
 
 /* Takes over @record. Waking the reader is left to the caller. */
@@ -111,16 +130,17 @@ static struct pfm_record *pfm_take_record(struct pfm_queue *queue, size_t room)
 {
 	struct pfm_record *record;
 
-	guard(spinlock_irq)(&queue->lock);
-
+	spin_lock_irq(&queue->lock);
 	record = list_first_entry_or_null(&queue->records, typeof(*record), node);
-	if (!record)
-		return ERR_PTR(-EAGAIN);
-	if (record->head.size > room)
-		return ERR_PTR(-EINVAL);
-
-	list_del(&record->node);
-	WRITE_ONCE(queue->record_bytes, queue->record_bytes - record->head.size);
+	if (!record) {
+		record = ERR_PTR(-EAGAIN);
+	} else if (record->head.size > room) {
+		record = ERR_PTR(-EINVAL);
+	} else {
+		list_del(&record->node);
+		WRITE_ONCE(queue->record_bytes, queue->record_bytes - record->head.size);
+	}
+	spin_unlock_irq(&queue->lock);
 	return record;
 }
 

@@ -29,7 +29,7 @@ struct pfm_record {
  * @messages: a ring, with one more place for the end message.
  */
 struct pfm_queue {
-	spinlock_t		lock;
+	spinlock_t		lock;		/* irq_work takes it */
 	u8			first;
 	u8			count;
 	unsigned int		generation;

@@ -78,7 +78,7 @@ static void pfm_flush_samples(struct pfm_monitor *mon)
 
 	/* Hardware may hold samples that the buffer does not show yet. */
 	pfm_sync(mon);
-	if (!data_race(mon->buffer.count))
+	if (!READ_ONCE(mon->buffer.count))
 		return;
 
 	/* More can come until the monitor is pinned, so make room for all. */

@@ -62,7 +62,8 @@ int pfm_check_writable(struct pfm_context *ctx, bool pmcs)
 	if (!ctx->loaded)
 		return 0;
 	if (pfm_is_pattern(ctx))
-		return pfm_refuse(-EBUSY, "a context that follows tasks cannot be written while it is loaded");
+		return pfm_refuse(-EBUSY,
+				  "a context that follows tasks cannot be written while it is loaded");
 
 	/* Changing the events of a session takes the right to have begun it. */
 	return pmcs ? pfm_permit(ctx, ctx->needs, ctx->monitor.task) : 0;
@@ -88,7 +89,8 @@ int pfm_check_pmc(struct pfm_context *ctx, struct pfarg_pmc *req)
 		return pfm_refuse(-EINVAL, "pmc%u: flags %#x are not PMC flags", num,
 				  req->reg_flags & ~PFM_REGFL_NO_EMUL64);
 	if (req->reg_flags && !desc->may_quiet)
-		return pfm_refuse(-EINVAL, "pmc%u: has no interrupt for PFM_REGFL_NO_EMUL64 to turn off",
+		return pfm_refuse(-EINVAL,
+				  "pmc%u: has no interrupt for PFM_REGFL_NO_EMUL64 to turn off",
 				  num);
 
 	dropped = req->reg_value & desc->rsvd & ~desc->dfl;

@@ -227,7 +227,8 @@ int pfm_load_on_thread(struct pfm_context *ctx, pid_t tid, u16 set_id)
 
 	if (tid == pid_vnr(task_pid(current))) {
 		if (ctx->flags & PFM_FL_NOTIFY_BLOCK)
-			return pfm_refuse(-EINVAL, "with PFM_FL_NOTIFY_BLOCK a thread cannot monitor itself");
+			return pfm_refuse(-EINVAL,
+					  "with PFM_FL_NOTIFY_BLOCK a thread cannot monitor itself");
 		return pfm_load_on_task(ctx, current, tid, set_id);
 	}
 

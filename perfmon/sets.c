@@ -41,7 +41,9 @@ static void pfm_init_set(struct pfm_set *set, u16 id, u32 flags, u64 timeout)
 	memset_after(set, 0, node);
 	set->id = id;
 	set->flags = flags;
-	set->timeout = flags & PFM_SETFL_TIME_SWITCH ? timeout : 0;
+	/* Historical programs ask for one tick of the clock, which is now 1 ns. */
+	if (flags & PFM_SETFL_TIME_SWITCH)
+		set->timeout = max_t(u64, timeout, PFM_MIN_TIMEOUT);
 	set->time_left = set->timeout;
 
 	pfm_locate_pmcs(set);
@@ -64,10 +66,11 @@ static int pfm_check_switching(u16 id, u32 flags, u64 timeout)
 	if (flags & ~both)
 		return pfm_refuse(-EINVAL, "set %u: unknown flags %#x", id, flags & ~both);
 	if (flags == both)
-		return pfm_refuse(-EINVAL, "set %u: cannot switch both by time and by overflow", id);
-	if (flags & PFM_SETFL_TIME_SWITCH && timeout < PFM_MIN_TIMEOUT)
-		return pfm_refuse(-EINVAL, "set %u: the timeout must be at least %u ns", id,
-				  PFM_MIN_TIMEOUT);
+		return pfm_refuse(-EINVAL,
+				  "set %u: cannot switch both by time and by overflow",
+				  id);
+	if (flags & PFM_SETFL_TIME_SWITCH && !timeout)
+		return pfm_refuse(-EINVAL, "set %u: switching by time needs a timeout", id);
 	return 0;
 }
 

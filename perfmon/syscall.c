@@ -52,7 +52,7 @@ int pfm_refuse_descriptor(const struct pfm_command *command, int fd, int narg)
 }
 
 static int pfm_dispatch_without_context(const struct pfm_command *command,
-						 void __user *arg, int narg)
+					void __user *arg, int narg)
 {
 	bool needs_pmu = command->needs & PFM_NEEDS_PMU;
 	int ret = needs_pmu ? pfm_get_pmu() : 0;

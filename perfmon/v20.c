@@ -240,7 +240,8 @@ static int pfm_v20_load(struct pfm_context *ctx, void *arg, unsigned int count)
 	}
 
 	if (req->load_pid != task_pid_vnr(current))
-		return pfm_refuse(-EINVAL, "load_pid of a system-wide context must be the caller's thread id");
+		return pfm_refuse(-EINVAL,
+				  "load_pid of a system-wide context must be the caller's thread id");
 	return pfm_load_on_cpu(ctx, raw_smp_processor_id(), 0);
 }
 

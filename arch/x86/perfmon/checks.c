@@ -31,11 +31,13 @@ static int pfm_x86_check_counter(const struct event_constraint *c, unsigned int 
 	if (!c)
 		return 0;
 	if (!(c->idxmsk64 & BIT_ULL(num)))
-		return pfm_refuse(-EINVAL, "pmc%u: event %#llx only counts on the general counters %#llx",
+		return pfm_refuse(-EINVAL,
+				  "pmc%u: event %#llx only counts on the general counters %#llx",
 				  num, selector & AMD64_RAW_EVENT_MASK_NB,
 				  c->idxmsk64 & pfm_pmu->counter_mask & PFM_X86_GENERAL);
 	if (c->flags & PERF_X86_EVENT_EXCL && is_ht_workaround_enabled())
-		return pfm_refuse(-EINVAL, "pmc%u: by an erratum, event %#llx corrupts the sibling thread's counters",
+		return pfm_refuse(-EINVAL,
+				  "pmc%u: by an erratum, event %#llx corrupts the sibling thread's counters",
 				  num, selector & AMD64_RAW_EVENT_MASK_NB);
 	return 0;
 }
@@ -45,7 +47,8 @@ static int pfm_x86_check_extra_register(unsigned int num, u64 selector)
 	for (const struct extra_reg *extra = x86_pmu.extra_regs; extra && extra->msr; extra++) {
 		if ((selector & extra->config_mask) != extra->event)
 			continue;
-		return pfm_refuse(-EINVAL, "pmc%u: event %#x needs the %s register (%#x), which is not supported",
+		return pfm_refuse(-EINVAL,
+				  "pmc%u: event %#x needs the %s register (%#x), which is not supported",
 				  num, extra->event,
 				  extra->idx == EXTRA_REG_LDLAT ? "load latency" :
 				  extra->idx == EXTRA_REG_FE ? "front-end" : "offcore response",
@@ -61,11 +64,13 @@ static int pfm_x86_check_amd_event(unsigned int num, u64 selector)
 	int err;
 
 	if (x86_pmu.flags & PMU_FL_PAIR && code == AMD_FLOPS_EVENT)
-		return pfm_refuse(-EINVAL, "pmc%u: event %#llx needs a merged pair of counters, which is not supported",
+		return pfm_refuse(-EINVAL,
+				  "pmc%u: event %#llx needs a merged pair of counters, which is not supported",
 				  num, code);
 	if (x86_pmu.amd_nb_constraints &&
 	    (code & AMD_NORTHBRIDGE_EVENTS) == AMD_NORTHBRIDGE_EVENTS)
-		return pfm_refuse(-EINVAL, "pmc%u: event %#llx is the northbridge's, whose counters all cores share",
+		return pfm_refuse(-EINVAL,
+				  "pmc%u: event %#llx is the northbridge's, whose counters all cores share",
 				  num, code);
 	if (boot_cpu_data.x86 != 0x15)
 		return 0;

@@ -21,7 +21,8 @@ static_assert(sizeof(struct pfm_pebs_smpl_hdr) == 128);
 static int pebs_check_period(const char *what, u64 value)
 {
 	if (!value || -value > PFM_PEBS_MAX_PERIOD)
-		return pfm_refuse(-EINVAL, "%s is %#llx, but PEBS can only reload -2^31 to -1 (a period of at most %llu)",
+		return pfm_refuse(-EINVAL,
+				  "%s is %#llx, but PEBS can only reload -2^31 to -1 (a period of at most %llu)",
 				  what, value, PFM_PEBS_MAX_PERIOD);
 	return 0;
 }
@@ -50,11 +51,14 @@ static int pebs_check_set(const struct pfm_set *set)
 	if (!set->precise_pmds)
 		return 0;
 	if (deaf)
-		return pfm_refuse(-EINVAL, "set %u: pmd%u is to notify, but only the PEBS counter fills this buffer",
+		return pfm_refuse(-EINVAL,
+				  "set %u: pmd%u is to notify, but only the PEBS counter fills this buffer",
 				  set->id, (unsigned int)__ffs64(deaf));
 	if (!(set->pmcs[0] & ARCH_PERFMON_EVENTSEL_ENABLE) ||
 	    !(set->pmcs[0] & (ARCH_PERFMON_EVENTSEL_USR | ARCH_PERFMON_EVENTSEL_OS)))
-		return pfm_refuse(-EINVAL, "set %u: pmc0 does not enable the PEBS counter", set->id);
+		return pfm_refuse(-EINVAL,
+				  "set %u: pmc0 does not enable the PEBS counter",
+				  set->id);
 	if (set->pmds[0].random)
 		return pfm_refuse(-EINVAL, "pmd0: PEBS cannot have random periods");
 	return pebs_check_period("pmd0: reg_long_reset", set->pmds[0].long_reset) ?:
@@ -75,7 +79,8 @@ static int pebs_check_sets(const struct pfm_monitor *mon)
 	}
 
 	if (!precise)
-		return pfm_refuse(-EINVAL, "a PEBS buffer with no PEBS counter: set bit 0 of pmc17 and write pmd0");
+		return pfm_refuse(-EINVAL,
+				  "a PEBS buffer with no PEBS counter: set bit 0 of pmc17 and write pmd0");
 	return 0;
 }
 
@@ -90,9 +95,12 @@ static int pebs_core_validate(const void *data, u64 *size)
 	if (pfm_x86.pebs_entry_size != PEBS_CORE_RECORD)
 		return pfm_refuse(-EINVAL, "this processor's records need the format \"pebs\"");
 	if (arg->buf_size < PEBS_CORE_MIN_SIZE)
-		return pfm_refuse(-EINVAL, "buf_size must be at least %u bytes", PEBS_CORE_MIN_SIZE);
+		return pfm_refuse(-EINVAL,
+				  "buf_size must be at least %u bytes",
+				  PEBS_CORE_MIN_SIZE);
 	if (!arg->intr_thres || arg->intr_thres > capacity)
-		return pfm_refuse(-EINVAL, "intr_thres must be from 1 to %llu, the records that fit",
+		return pfm_refuse(-EINVAL,
+				  "intr_thres must be from 1 to %llu, the records that fit",
 				  capacity);
 
 	*size = min(arg->buf_size, U64_MAX - PEBS_CORE_START) + PEBS_CORE_START;

@@ -8,7 +8,6 @@
 #include <linux/jiffies.h>
 #include <linux/kprobes.h>
 #include <asm/apic.h>
-#include <asm/nmi.h>
 
 #include "glue.h"
 

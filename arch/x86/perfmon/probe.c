@@ -29,9 +29,9 @@ int pfm_x86_probe(struct pfm_x86_hardware *hw)
 	unsigned int num;
 
 	if (cpu_feature_enabled(X86_FEATURE_HYBRID_CPU))
-		return pfm_x86_unsupported("this is a hybrid processor, whose cores have different PMUs");
+		return pfm_x86_unsupported("the cores of this hybrid processor differ");
 	if (!x86_pmu.handle_irq)
-		return pfm_x86_unsupported("the processor or hypervisor offers no PMU, or one that does not work");
+		return pfm_x86_unsupported("this machine has no PMU, or a broken one");
 	if (!x86_pmu.apic)
 		return pfm_x86_unsupported("the PMU has no overflow interrupt");
 

@@ -39,7 +39,8 @@ u64 pfm_x86_available(void)
 int pfm_x86_refuse_kept(u64 resources)
 {
 	if (resources & PFM_X86_COUNTERS)
-		return pfm_refuse(-EBUSY, "pmd%u: in use by a CPU-wide perf event or the NMI watchdog",
+		return pfm_refuse(-EBUSY,
+				  "pmd%u: in use by a CPU-wide perf event or the NMI watchdog",
 				  (unsigned int)__ffs64(resources));
 	if (resources)
 		return pfm_refuse(-EBUSY, "PEBS is in use by a CPU-wide perf event");

@@ -59,6 +59,7 @@ u64 pfm_x86_kept_by_perf(int cpu)
 		return 0;
 
 	guard(rcu)();
+	/* That CPU may be rescheduling; pfm_x86_claim() says why that is safe. */
 	return data_race(pfm_x86_held(cpuc, true));
 }
 

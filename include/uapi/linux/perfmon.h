@@ -77,7 +77,7 @@ enum pfm_cmd {
 #define PFM_MAX_FOLLOWED_SETS	32	/* the same, if it follows tasks */
 #define PFM_MAX_FOLLOWED_BUFFER	32768	/* each followed task's buffer */
 #define PFM_MAX_RECORD		65536	/* one record, in bytes */
-#define PFM_MIN_TIMEOUT		100000	/* a set's time slice, in ns */
+#define PFM_MIN_TIMEOUT		100000	/* ns; a shorter time slice is raised to this */
 
 /* Context flags */
 #define PFM_FL_NOTIFY_BLOCK	0x0001	/* hold the thread until restart */

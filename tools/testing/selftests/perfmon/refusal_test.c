@@ -392,9 +392,7 @@ TEST(bad_set)
 		EXPECT_REFUSED(try_set(fd, 1, BIT(bit), MS), EINVAL, "flag");
 	EXPECT_REFUSED(try_set(fd, 1, PFM_SETFL_OVFL_SWITCH | PFM_SETFL_TIME_SWITCH, MS),
 		       EINVAL, "both");
-	EXPECT_REFUSED(try_set(fd, 1, PFM_SETFL_TIME_SWITCH, 0), EINVAL, "100000");
-	EXPECT_REFUSED(try_set(fd, 1, PFM_SETFL_TIME_SWITCH, PFM_MIN_TIMEOUT - 1),
-		       EINVAL, "100000");
+	EXPECT_REFUSED(try_set(fd, 1, PFM_SETFL_TIME_SWITCH, 0), EINVAL, "needs a timeout");
 	EXPECT_STREQ("1", fdinfo(fd, "sets"));
 }
 

@@ -256,6 +256,19 @@ TEST(sets_rotate_on_an_idle_cpu)
 	EXPECT_LE(20, info_of(fd, 65535).set_runs);
 }
 
+/* Historical programs ask for the resolution of the clock. */
+TEST(short_time_slice_is_raised)
+{
+	int fd = three_sets(must(try_context(0)), BY_TIME, 1);
+
+	EXPECT_EQ(PFM_MIN_TIMEOUT, info_of(fd, 7).set_timeout);
+	start_on(fd, gettid());
+	while (info_of(fd, 65535).set_runs < 3)
+		;
+	must(pfm_stop(fd));
+	EXPECT_LE(3 * PFM_MIN_TIMEOUT, info_of(fd, 7).set_act_duration);
+}
+
 TEST(set_without_a_flag_stays_active)
 {
 	int fd = three_sets(must(try_context(0)), BY_TIME, PFM_MIN_TIMEOUT);
