@@ -485,7 +485,7 @@ FIXTURE_SETUP(slow_reader)
 {
 	self->fd = following_samples(5, PFM_REGFL_OVFL_NOTIFY);
 	self->pid = run_counted(self->fd, "./exact_prog");
-	while (count_of(self->fd, INSNS2) < BIT(20) / 40 * 5 * 9 / 10)
+	while (!pfm_report(self->fd))
 		usleep(10000);
 	wait_until_asleep(self->pid);
 	ASSERT_GT(EXACT_PROG_INSNS, count_of(self->fd, INSNS2));

@@ -211,7 +211,7 @@ TEST_F(pebs, two_threads_bounced_between_cpus)
 	struct session s[2];
 
 	for (int i = 0; i < 2; i++) {
-		s[i] = set_up(0, 5000 + 100 * i, 100000, NOTIFY);
+		s[i] = set_up(0, 20000 + 100 * i, 100000, NOTIFY);
 		workers[i] = new_worker();
 		start_on(s[i].fd, workers[i]->pid);
 		worker_spin(workers[i]);
@@ -221,11 +221,12 @@ TEST_F(pebs, two_threads_bounced_between_cpus)
 
 	for (int i = 0; i < 2; i++) {
 		uint64_t insns = WORKER_INSNS(worker_finish(workers[i])), last = 0;
+		uint64_t period = 20001 + 100 * i;
 
 		must(pfm_stop(s[i].fd));
-		ASSERT_GE(1, insns / (5001 + 100 * i) - records_in(s[i]));
+		ASSERT_GE(1, insns / period - records_in(s[i]));
 		for (int j = 0; j + 1 < records_in(s[i]); j++) {
-			ASSERT_GE(4, llabs(in_round(record_at(s[i], j)) - last - (5001 + 100 * i)));
+			ASSERT_GE(4, llabs(in_round(record_at(s[i], j)) - last - period));
 			last = in_round(record_at(s[i], j));
 		}
 		end_worker(workers[i]);

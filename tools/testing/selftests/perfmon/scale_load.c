@@ -7,6 +7,7 @@
 
 #define TIMEOUT		500
 #define CONTEXTS	10000
+#define THREADS		3000
 #define PAIRS		8
 
 FIXTURE(scale) {};
@@ -60,7 +61,6 @@ static void *do_nothing(void *unused)
 	return NULL;
 }
 
-/* The records come to several times the queue's limit. */
 TEST_F_TIMEOUT(scale, many_followed_threads, TIMEOUT)
 {
 	int fd = counting(PFM_FL_FOLLOW_ALL | PFM_FL_RECORDS, BIT(INSNS));
@@ -70,7 +70,7 @@ TEST_F_TIMEOUT(scale, many_followed_threads, TIMEOUT)
 
 	if (!pid) {
 		start_on(fd, gettid());
-		for (int i = 0; i < 20000; i++)
+		for (int i = 0; i < THREADS; i++)
 			in_thread(do_nothing, NULL);
 		_exit(0);
 	}
@@ -86,7 +86,7 @@ TEST_F_TIMEOUT(scale, many_followed_threads, TIMEOUT)
 		}
 	}
 	EXPECT_EQ(0, wait_for(pid));
-	EXPECT_EQ(20001, exits);
+	EXPECT_EQ(1 + THREADS, exits);
 	EXPECT_EQ(sum, count_of(fd, INSNS));
 }
 

@@ -73,9 +73,11 @@ FIXTURE(sharing) {
 	struct worker *ours, *theirs;
 };
 
-/* Everything happens on one CPU. */
+/* Everything happens on one CPU, and perf must not throttle itself on a slow machine. */
 FIXTURE_SETUP(sharing)
 {
+	change_setting("/proc/sys/kernel/perf_event_max_sample_rate", "100000");
+	change_setting("/proc/sys/kernel/perf_cpu_time_max_percent", "0");
 	move_to(0, 0);
 	self->ours = new_worker();
 	self->theirs = new_worker();
