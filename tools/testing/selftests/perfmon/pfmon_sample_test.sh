@@ -35,7 +35,9 @@ test_every_sample_with_a_slow_reader()
 test_every_sample_by_pebs()
 {
 	sample 1000 --smpl-module=pebs --smpl-per-function "$SPIN" "${TEN_MILLION[@]}"
-	same "$(total) $(sum 1 'spin<pfmon_spin_prog>')" "10000 10000"
+	# A switch while PEBS is armed costs an event, which can push the last one out.
+	between "$(total)" 9999 10000
+	between "$(sum 1 'spin<pfmon_spin_prog>')" 9999 10000
 	lines err
 }
 
