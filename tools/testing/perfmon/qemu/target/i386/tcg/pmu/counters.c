@@ -53,6 +53,8 @@ void pmu_configure_counter(struct pmu *pmu, unsigned int i,
 
 void pmu_set_counter(struct pmu *pmu, unsigned int i, uint64_t value)
 {
+	if (pmu->model->defect == PMU_IGNORES_WRITES)
+		return;
 	pmu->state.counters[i].value = value & pmu_value_mask(pmu->model);
 	pmu->state.armed &= ~BIT_ULL(i);
 }
@@ -62,7 +64,7 @@ static void deliver_interrupt(struct pmu *pmu)
 	DeviceState *apic = env_archcpu(pmu->env)->apic_state;
 	bool locked = qemu_mutex_iothread_locked();
 
-	if (!apic)
+	if (!apic || pmu->model->defect == PMU_NEVER_INTERRUPTS)
 		return;
 	if (!locked)
 		qemu_mutex_lock_iothread();

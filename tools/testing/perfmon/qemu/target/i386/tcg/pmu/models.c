@@ -40,6 +40,13 @@ static const struct pmu_event zen_events[] = {
 	{}
 };
 
+#define ZEN					\
+	.vendor		= &pmu_amd,		\
+	.general	= 6,			\
+	.width		= 48,			\
+	.select_bits	= AMD_SELECT_BITS,	\
+	.events		= zen_events
+
 static const struct pmu_model models[] = {
 	{
 		.name		= "core2",
@@ -81,23 +88,11 @@ static const struct pmu_model models[] = {
 			{ 0x3f6, 0xffff },		/* load latency */
 			{ 0x3f7, 0x7fff17 },		/* front end */
 		},
-	}, {
-		.name		= "zen",
-		.vendor		= &pmu_amd,
-		.version	= 2,
-		.general	= 6,
-		.width		= 48,
-		.select_bits	= AMD_SELECT_BITS,
-		.events		= zen_events,
-	}, {
-		.name		= "zen-legacy",
-		.vendor		= &pmu_amd,
-		.version	= 1,
-		.general	= 6,
-		.width		= 48,
-		.select_bits	= AMD_SELECT_BITS,
-		.events		= zen_events,
 	},
+	{ ZEN, .name = "zen", .version = 2 },
+	{ ZEN, .name = "zen-legacy", .version = 1 },
+	{ ZEN, .name = "broken", .version = 1, .defect = PMU_IGNORES_WRITES },
+	{ ZEN, .name = "mute", .version = 1, .defect = PMU_NEVER_INTERRUPTS },
 };
 
 const struct pmu_model *pmu_find_model(const char *name, Error **errp)

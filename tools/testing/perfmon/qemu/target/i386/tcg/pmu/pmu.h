@@ -78,9 +78,17 @@ struct pmu_vendor {
 	void (*configure)(struct pmu *pmu);
 };
 
+/* For testing that software notices, as it must under a careless hypervisor. */
+enum pmu_defect {
+	PMU_SOUND,
+	PMU_IGNORES_WRITES,	/* to its counters */
+	PMU_NEVER_INTERRUPTS,
+};
+
 struct pmu_model {
 	const char *name;
 	const struct pmu_vendor *vendor;
+	enum pmu_defect defect;
 	unsigned int version;
 	unsigned int general;
 	unsigned int fixed;
