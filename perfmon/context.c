@@ -67,13 +67,15 @@ static int pfm_create_buffer(struct pfm_context *ctx, const void *arg)
 	return 0;
 }
 
-static void pfm_trace_registers(const struct pfm_set *set)
+/* The first status register controls the PMU as a whole, and is no context's. */
+static void pfm_trace_registers(void)
 {
+	u64 pmcs = pfm_v20_pmcs() & ~(pfm_pmu->status_mask & -pfm_pmu->status_mask);
 	unsigned int num;
 
-	pfm_for_each_reg(num, pfm_pmu->pmc_mask)
-		pfm_debug("pmc[%u]=0x%llx", num, set->pmcs[num]);
-	pfm_debug("all_pmcs=%#llx all_pmds=%#llx", pfm_pmu->pmc_mask, pfm_pmu->pmd_mask);
+	pfm_for_each_reg(num, pmcs)
+		pfm_debug("pmc[%u]=0x%llx", num, pfm_pmu->pmcs[num].dfl);
+	pfm_debug("all_pmcs=%#llx all_pmds=%#llx", pmcs, pfm_pmu->pmd_mask);
 }
 
 static struct pfm_context *pfm_alloc_context(const struct pfm_abi *abi, u32 flags,
@@ -141,7 +143,7 @@ struct pfm_context *pfm_create_context(const struct pfm_abi *abi, u32 flags,
 		  !!(flags & PFM_FL_SYSTEM_WIDE), !!(flags & PFM_FL_NOTIFY_BLOCK),
 		  !!(flags & PFM_FL_OVFL_NO_MSG));
 	if (pfm_debugging())
-		pfm_trace_registers(ctx->monitor.set);
+		pfm_trace_registers();
 	return ctx;
 
 put_format:
@@ -173,6 +175,11 @@ void pfm_put_context(struct pfm_context *ctx)
 	put_pid_ns(ctx->pid_ns);
 	put_cred(ctx->cred);
 	kmem_cache_free(pfm_context_cache, ctx);
+}
+
+bool pfm_is_system_wide(const struct pfm_monitor *mon)
+{
+	return mon->ctx->flags & PFM_FL_SYSTEM_WIDE;
 }
 
 static int pfm_check_set(const struct pfm_set *set)
@@ -297,6 +304,9 @@ static void pfm_add_status(struct pfm_monitor *mon, void *arg)
 {
 	struct pfarg_status *status = arg;
 
+	if (mon == &mon->ctx->monitor)
+		status->started = mon->started == PFM_STARTED_BY_THREAD ?
+				  pfm_pmu->arch->thread_started(mon->task) : mon->started;
 	status->masked |= mon->masked;
 	status->active_set = mon->set ? mon->set->id : 0;
 	status->outages += mon->outages;
@@ -308,7 +318,6 @@ void pfm_get_status(struct pfm_context *ctx, struct pfarg_status *status)
 	struct pfm_monitor *mon;
 
 	*status = (struct pfarg_status){
-		.started	= ctx->monitor.started,
 		.tasks		= ctx->nr_followers + !!ctx->monitor.task,
 		.missed_tasks	= ctx->missed_tasks,
 	};

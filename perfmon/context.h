@@ -153,6 +153,7 @@ static inline bool pfm_has_reg(u64 regs, u32 num)
 
 u64 pfm_enabled_pmds(unsigned int pmc, u64 value);
 int pfm_check_writable(struct pfm_context *ctx, bool pmcs);
+__cold int pfm_no_such_pmc(u32 num);
 int pfm_check_pmc_exists(u32 num);
 int pfm_check_pmd_exists(u32 num);
 __cold void pfm_refuse_read(struct pfm_context *ctx, u32 num, u16 set_id);
@@ -169,7 +170,6 @@ int pfm_create_set(struct pfm_context *ctx, u16 id, u32 flags, u64 timeout);
 int pfm_delete_set(struct pfm_context *ctx, u16 id);
 int pfm_get_set_info(struct pfm_context *ctx, struct pfarg_setinfo *info);
 int pfm_no_such_set(u16 id);
-struct pfm_set *pfm_search_set(struct pfm_monitor *mon, u16 id);
 int pfm_copy_sets(struct pfm_monitor *mon, struct pfm_monitor *pattern);
 void pfm_free_sets(struct pfm_monitor *mon);
 

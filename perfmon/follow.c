@@ -78,9 +78,10 @@ static void pfm_add_events(struct pfm_monitor *mon, void *arg)
 	struct pfm_readings *readings = arg;
 
 	for (struct pfm_reading *reading = readings->first; reading < readings->end; reading++) {
-		struct pfm_set *set = pfm_find_set(mon, reading->set_id);
+		struct pfm_pmd *pmd = &pfm_find_set(mon, reading->set_id)->pmds[reading->num];
 
-		reading->value += set->pmds[reading->num].value - set->pmds[reading->num].bias;
+		if (pfm_pmu->counter_mask & BIT_ULL(reading->num))
+			reading->value += pmd->value - pmd->bias;
 	}
 }
 

@@ -84,6 +84,20 @@ static int pfm_cmd_create(struct pfm_context *unused, void __user *arg,
 	return fd;
 }
 
+/* Each is checked against what those before it have left. */
+static noinline int pfm_write_linked_pmcs(struct pfm_context *ctx, struct pfarg_pmc *reqs,
+					  unsigned int count)
+{
+	for (unsigned int i = 0; i < count; i++) {
+		int err = pfm_check_pmc(ctx, &reqs[i]);
+
+		if (err)
+			return pfm_blame_element(err, i);
+		pfm_write_pmcs(ctx, &reqs[i], 1);
+	}
+	return 0;
+}
+
 static __always_inline int pfm_cmd_write_pmcs(struct pfm_context *ctx, void *arg,
 					      unsigned int count)
 {
@@ -93,6 +107,8 @@ static __always_inline int pfm_cmd_write_pmcs(struct pfm_context *ctx, void *arg
 
 	if (err)
 		return err;
+	if (unlikely(pfm_pmu->linked_pmcs))
+		return pfm_write_linked_pmcs(ctx, reqs, count);
 
 	for (good = 0; good < count; good++) {
 		err = pfm_check_pmc(ctx, &reqs[good]);

@@ -14,14 +14,13 @@
 kgid_t pfm_task_group = INVALID_GID;
 kgid_t pfm_sys_group = INVALID_GID;
 
-static int pfm_paranoia(void)
-{
 #ifdef CONFIG_PERF_EVENTS
-	return READ_ONCE(sysctl_perf_event_paranoid);
+#define pfm_paranoia()			READ_ONCE(sysctl_perf_event_paranoid)
+#define pfm_ask_security_modules(type)	security_perf_event_open(type)
 #else
-	return 2;
+#define pfm_paranoia()			2
+#define pfm_ask_security_modules(type)	0
 #endif
-}
 
 static int pfm_permit_level(int highest, int lsm_type, const char *what)
 {
@@ -33,7 +32,7 @@ static int pfm_permit_level(int highest, int lsm_type, const char *what)
 				  "%s needs CAP_PERFMON or kernel.perf_event_paranoid <= %d (it is %d)",
 				  what, highest, paranoia);
 
-	err = security_perf_event_open(lsm_type);
+	err = pfm_ask_security_modules(lsm_type);
 	if (err)
 		return pfm_refuse(err, "%s is denied by a security module", what);
 

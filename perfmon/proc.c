@@ -35,6 +35,7 @@ static void pfm_show_cpu(struct seq_file *m, int cpu)
 
 static int pfm_proc_show(struct seq_file *m, void *unused)
 {
+	unsigned int range_sessions = 0, debugged = 0;
 	bool has_pmu = pfm_try_get_pmu();
 	int cpu;
 
@@ -43,15 +44,16 @@ static int pfm_proc_show(struct seq_file *m, void *unused)
 	seq_printf(m, "%-26s: %s\n", "fastctxsw", READ_ONCE(pfm_fastctxsw) ? "Yes" : "No");
 	seq_printf(m, "%-26s: %s\n", "expert mode", READ_ONCE(pfm_expert_mode) ? "Yes" : "No");
 	seq_printf(m, "%-26s: 0x%llx\n", "ovfl_mask", has_pmu ? pfm_pmu->low_bits : 0);
+	if (has_pmu && pfm_pmu->arch->count_range_users)
+		pfm_pmu->arch->count_range_users(&range_sessions, &debugged);
 	if (has_pmu)
 		pfm_put_pmu();
 
 	seq_printf(m, "%-26s: 0x0\n", "PMU flags");
 	seq_printf(m, "%-26s: %u\n", "proc_sessions", pfm_count_sessions(false));
 	seq_printf(m, "%-26s: %u\n", "sys_sessions", pfm_count_sessions(true));
-	/* No supported PMU has range registers. */
-	seq_printf(m, "%-26s: 0\n", "sys_use_dbregs");
-	seq_printf(m, "%-26s: 0\n", "ptrace_use_dbregs");
+	seq_printf(m, "%-26s: %u\n", "sys_use_dbregs", range_sessions);
+	seq_printf(m, "%-26s: %u\n", "ptrace_use_dbregs", debugged);
 	pfm_show_formats(m);
 
 	for_each_online_cpu(cpu)
@@ -60,11 +62,11 @@ static int pfm_proc_show(struct seq_file *m, void *unused)
 }
 
 /* The switch is in @table->data, and the function that sets it in @table->extra1. */
-static int pfm_proc_switch(const struct ctl_table *table, int write, void *buffer,
+static int pfm_proc_switch(pfm_ctl_table *table, int write, void *buffer,
 			   size_t *size, loff_t *pos)
 {
 	bool on = static_key_enabled((struct static_key_false *)table->data);
-	struct ctl_table copy = { .data = &on, .maxlen = sizeof(on) };
+	struct ctl_table copy = { .data = &on, .maxlen = PFM_CTL_BOOL_SIZE };
 	void (*set)(bool on) = table->extra1;
 	int err = proc_dobool(&copy, write, buffer, size, pos);
 
@@ -89,13 +91,13 @@ static struct ctl_table pfm_sysctls[] = {
 	}, {
 		.procname	= "fastctxsw",
 		.data		= &pfm_fastctxsw,
-		.maxlen		= sizeof(bool),
+		.maxlen		= PFM_CTL_BOOL_SIZE,
 		.mode		= 0600,
 		.proc_handler	= proc_dobool,
 	}, {
 		.procname	= "expert_mode",
 		.data		= &pfm_expert_mode,
-		.maxlen		= sizeof(bool),
+		.maxlen		= PFM_CTL_BOOL_SIZE,
 		.mode		= 0600,
 		.proc_handler	= proc_dobool,
 	},

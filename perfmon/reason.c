@@ -29,7 +29,7 @@ int pfm_blame_element(int err, unsigned int index)
 {
 	char reason[PFM_MAX_REASON];
 
-	strscpy(reason, current->pfm_reason);
+	strscpy(reason, current->pfm_reason, sizeof(reason));
 	scnprintf(current->pfm_reason, PFM_MAX_REASON, "element %u: %s", index,
 		  reason);
 	return err;

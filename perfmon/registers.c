@@ -18,10 +18,17 @@ struct pfm_vector {
 	unsigned int	parts;
 };
 
+int pfm_no_such_pmc(u32 num)
+{
+	if (pfm_has_reg(pfm_pmu->status_mask, num))
+		return pfm_refuse(-EINVAL, "pmc%u: status register, not writable", num);
+	return pfm_refuse(-EINVAL, "pmc%u: no such register", num);
+}
+
 int pfm_check_pmc_exists(u32 num)
 {
 	if (!pfm_has_reg(pfm_pmu->pmc_mask, num))
-		return pfm_refuse(-EINVAL, "pmc%u: no such register", num);
+		return pfm_no_such_pmc(num);
 	barrier_nospec();
 	return 0;
 }
@@ -103,7 +110,7 @@ int pfm_check_pmc(struct pfm_context *ctx, struct pfarg_pmc *req)
 	if (req->reg_value & desc->cpu_bits)
 		needs |= PFM_NEED_CPU;
 
-	err = pfm_pmu->arch->check_pmc(&ctx->monitor, num, &req->reg_value);
+	err = pfm_pmu->arch->check_pmc(&ctx->monitor, req);
 	if (!err && needs)
 		err = pfm_permit(ctx, needs, NULL);
 	if (err)
@@ -204,15 +211,6 @@ void pfm_write_pmcs(struct pfm_context *ctx, const struct pfarg_pmc *reqs,
 
 	ctx->checked = false;
 	pfm_edit(&ctx->monitor, pfm_apply_pmcs, &vector);
-}
-
-static __always_inline void pfm_use_pmds(struct pfm_set *set, u64 pmds)
-{
-	unsigned int num;
-
-	pfm_for_each_reg(num, pmds & ~set->used_pmds)
-		set->pmds[num] = (struct pfm_pmd){};
-	set->used_pmds |= pmds;
 }
 
 static void pfm_apply_values(struct pfm_set *set, const struct pfarg_pmd *req)

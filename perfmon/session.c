@@ -50,8 +50,8 @@ static bool pfm_no_sessions(void)
 	return !pfm_task_sessions && !pfm_cpu_sessions;
 }
 
-/* @cpu is -1 for a per-thread session. */
-static int pfm_reserve(struct pfm_context *ctx, int cpu)
+/* @cpu is -1 for a per-thread session, and @task NULL for a system-wide one. */
+static int pfm_reserve(struct pfm_context *ctx, struct task_struct *task, int cpu)
 {
 	struct pfm_monitor *mon = &ctx->monitor;
 	struct pfm_set *set;
@@ -69,7 +69,7 @@ static int pfm_reserve(struct pfm_context *ctx, int cpu)
 
 	if (pfm_no_sessions())
 		static_branch_deferred_inc(&pfm_hooks_key);
-	err = pfm_pmu->arch->claim(mon, cpu, &pmds);
+	err = pfm_pmu->arch->claim(mon, cpu, &pmds, task);
 	if (err) {
 		if (pfm_no_sessions())
 			static_branch_slow_dec_deferred(&pfm_hooks_key);
@@ -101,7 +101,7 @@ static void pfm_unreserve(struct pfm_context *ctx, int cpu)
 	pfm_debug("out sys_sessions=%u task_sessions=%u syswide=%d cpu=%d",
 		  pfm_cpu_sessions, pfm_task_sessions, cpu >= 0, cpu);
 
-	pfm_pmu->arch->release(cpu, ctx->monitor.claimed);
+	pfm_pmu->arch->release(&ctx->monitor, cpu);
 	ctx->monitor.claimed = 0;
 	if (pfm_no_sessions())
 		static_branch_slow_dec_deferred(&pfm_hooks_key);
@@ -123,7 +123,7 @@ int pfm_extend_session(struct pfm_context *ctx, u64 pmds)
 		return 0;
 
 	scoped_guard(mutex, &pfm_session_mutex)
-		err = pfm_pmu->arch->claim(mon, mon->cpu, &pmds);
+		err = pfm_pmu->arch->claim(mon, mon->cpu, &pmds, mon->task);
 	if (!err)
 		pfm_edit(mon, pfm_add_claim, &pmds);
 	return err;
@@ -143,7 +143,7 @@ static int pfm_begin_session(struct pfm_context *ctx, struct task_struct *task,
 	err = pfm_permit(ctx, ctx->needs, task);
 	if (!err && ctx->flags & PFM_FL_START_ON_EXEC)
 		err = pfm_check_setup(ctx);
-	return err ?: pfm_reserve(ctx, cpu);
+	return err ?: pfm_reserve(ctx, task, cpu);
 }
 
 static int pfm_attach_own_monitor(struct pfm_context *ctx,

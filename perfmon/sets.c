@@ -23,7 +23,7 @@ static bool pfm_comes_before(struct rb_node *a, const struct rb_node *b)
 	return pfm_compare_id(&rb_entry(a, struct pfm_set, node)->id, b) < 0;
 }
 
-struct pfm_set *pfm_search_set(struct pfm_monitor *mon, u16 id)
+struct pfm_set *pfm_search_set(const struct pfm_monitor *mon, u16 id)
 {
 	return pfm_to_set(rb_find(&id, &mon->sets, pfm_compare_id));
 }

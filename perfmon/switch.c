@@ -165,7 +165,7 @@ static __always_inline void pfm_start_if_due(struct pfm_monitor *mon)
 		/* Before the first event, so that no interrupt is missed */
 		barrier();
 		this_cpu_write(pfm_running_monitor, mon);
-		static_call(pfm_arch_start)(mon);
+		static_call_cond(pfm_arch_start)(mon);
 	}
 }
 
@@ -197,7 +197,7 @@ static __always_inline bool __pfm_pause(struct pfm_monitor *mon)
 	if (mon->started)
 		__pfm_account(mon);
 	if (likely(!mon->set->wrapped))
-		return mon->set->precise_pmds;
+		return mon->set->restore_after_save;
 
 	pfm_stat_inc(ovfl_intr_replay_count);
 	pfm_overflow(mon, NULL);
@@ -217,11 +217,21 @@ void pfm_resume(struct pfm_monitor *mon)
 	pfm_start_if_due(mon);
 }
 
+static noinline void pfm_start_for_thread(struct pfm_monitor *mon)
+{
+	pfm_pause(mon);
+	mon->started = true;
+	pfm_resume(mon);
+}
+
 /* Start a pinned monitor. If it is live, its registers are in place already. */
 void pfm_start_monitor(struct pfm_monitor *mon, void *unused)
 {
-	if (mon->started)
+	if (unlikely(mon->started)) {
+		if (mon->started == PFM_STARTED_BY_THREAD)
+			pfm_start_for_thread(mon);
 		return;
+	}
 
 	mon->started = true;
 	if (!mon->live)
@@ -240,7 +250,7 @@ void pfm_stop_monitor(struct pfm_monitor *mon, void *unused)
 
 	mon->started = false;
 	if (unlikely(changed))
-		pfm_load_hardware(mon);
+		pfm_resume(mon);
 }
 
 static __always_inline void __pfm_enter(struct pfm_monitor *mon)
@@ -397,14 +407,7 @@ static int pfm_cpu_offline(unsigned int cpu)
 	return pfm_suspend_cpu(NULL);
 }
 
-static const struct syscore_ops pfm_syscore_ops = {
-	.suspend	= pfm_suspend_cpu,
-	.resume		= pfm_resume_cpu,
-};
-
-static struct syscore pfm_syscore = {
-	.ops		= &pfm_syscore_ops,
-};
+PFM_DEFINE_SYSCORE(pfm_syscore, pfm_suspend_cpu, pfm_resume_cpu);
 
 static void pfm_stop_for_good(void *unused)
 {

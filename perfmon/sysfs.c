@@ -37,7 +37,7 @@ static ssize_t pfm_store(struct kobject *kobj, struct kobj_attribute *kattr,
 
 	if (!attr->set)
 		return -EPERM;
-	if (strscpy(text, buf) < 0)
+	if (strscpy(text, buf, sizeof(text)) < 0)
 		return -EINVAL;
 	if (!sysfs_streq(strim(text), "-1"))
 		err = kstrtoul(strim(text), 0, &value);

@@ -114,6 +114,9 @@ int pfm_sysfs_add_pmu(const struct pfm_pmu *pmu)
 	int err = dir ? pfm_add_file(dir, "model", "%s", pmu->name) : -ENOMEM;
 	unsigned int num;
 
+	if (!err && pmu->mock)
+		err = pfm_add_file(dir, "mock", "1");
+
 	pfm_for_each_reg(num, pmu->pmc_mask) {
 		const struct pfm_pmc_desc *pmc = &pmu->pmcs[num];
 

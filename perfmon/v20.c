@@ -100,13 +100,13 @@ static int pfm_v20_create(struct pfm_context *unused, void __user *arg,
 }
 
 /* Mark an element with its outcome. */
-static int pfm_v20_mark(struct pfarg_reg *regs, unsigned int i, int err)
+static int pfm_v20_mark(__pfm_u64 *flags, unsigned int i, int err)
 {
-	regs[i].reg_flags &= ~(u64)PFM_REG_RETFL_MASK;
+	*flags &= ~(u64)PFM_REG_RETFL_MASK;
 	if (!err)
 		return 0;
 
-	regs[i].reg_flags |= PFM_REG_RETFL_EINVAL;
+	*flags |= PFM_REG_RETFL_EINVAL;
 	return pfm_blame_element(err, i);
 }
 
@@ -117,7 +117,7 @@ static int pfm_v20_for_each(struct pfm_context *ctx, struct pfarg_reg *regs,
 	int err = 0;
 
 	for (unsigned int i = 0; i < count && !err; i++)
-		err = pfm_v20_mark(regs, i, fn(ctx, &regs[i]));
+		err = pfm_v20_mark(&regs[i].reg_flags, i, fn(ctx, &regs[i]));
 	return err;
 }
 
@@ -137,7 +137,9 @@ static int pfm_v20_write_pmc(struct pfm_context *ctx, struct pfarg_reg *reg)
 	u64 pmds;
 	int err;
 
-	err = pfm_check_pmc_exists(reg->reg_num) ?: pfm_check_pmc(ctx, &pmc);
+	if (!pfm_has_reg(pfm_v20_pmcs(), reg->reg_num))
+		return pfm_no_such_pmc(reg->reg_num);
+	err = pfm_check_pmc(ctx, &pmc);
 	if (err)
 		return err;
 
@@ -207,21 +209,21 @@ static int pfm_v20_read_pmds(struct pfm_context *ctx, void *arg, unsigned int co
 		for (i = 0; i < good; i++) {
 			regs[done + i].reg_value = readings[i].value;
 			regs[done + i].reg_last_reset_val = readings[i].last_reset;
-			pfm_v20_mark(regs, done + i, 0);
+			pfm_v20_mark(&regs[done + i].reg_flags, done + i, 0);
 		}
 		if (good < batch)
-			return pfm_v20_mark(regs, done + good, -EINVAL);
+			return pfm_v20_mark(&regs[done + good].reg_flags, done + good, -EINVAL);
 	}
 	return 0;
 }
 
 static int pfm_v20_reset_value(struct pfm_context *unused, struct pfarg_reg *reg)
 {
-	int err = pfm_check_pmc_exists(reg->reg_num);
+	if (!pfm_has_reg(pfm_v20_pmcs(), reg->reg_num))
+		return pfm_no_such_pmc(reg->reg_num);
 
-	if (!err)
-		reg->reg_value = pfm_pmu->pmcs[reg->reg_num].dfl;
-	return err;
+	reg->reg_value = pfm_pmu->pmcs[array_index_nospec(reg->reg_num, PFM_NR_REGS)].dfl;
+	return 0;
 }
 
 static int pfm_v20_reset_values(struct pfm_context *ctx, void *arg, unsigned int count)
@@ -278,12 +280,46 @@ static int pfm_v20_debug(struct pfm_context *unused, void *arg, unsigned int cou
 	return 0;
 }
 
-static int pfm_v20_write_ranges(struct pfm_context *ctx, void *arg, unsigned int count)
+/* To the core, the range registers of one kind are a run of PMCs. */
+static int pfm_v20_write_range(struct pfm_context *ctx, const struct pfarg_dbreg *reg, u64 pmcs)
 {
-	struct pfarg_dbreg *first = arg;
+	struct pfarg_pmc pmc = { .reg_value = reg->dbreg_value };
+	int err;
 
-	first->dbreg_flags |= PFM_REG_RETFL_EINVAL;
-	return pfm_refuse(-EINVAL, "%s has no range registers", pfm_pmu->name);
+	if (reg->dbreg_num >= hweight64(pmcs))
+		return pfm_refuse(-EINVAL, "range register %u: no such register", reg->dbreg_num);
+
+	pmc.reg_num = __ffs64(pmcs) + reg->dbreg_num;
+	err = pfm_check_pmc(ctx, &pmc);
+	if (!err)
+		pfm_write_pmcs(ctx, &pmc, 1);
+	return err;
+}
+
+static int pfm_v20_write_ranges(struct pfm_context *ctx, struct pfarg_dbreg *regs,
+				unsigned int count, u64 pmcs)
+{
+	int err = pfm_check_writable(ctx, true);
+
+	if (!pmcs) {
+		regs->dbreg_flags |= PFM_REG_RETFL_EINVAL;
+		return pfm_refuse(-EINVAL, "%s has no range registers", pfm_pmu->name);
+	}
+
+	for (unsigned int i = 0; i < count && !err; i++)
+		err = pfm_v20_mark(&regs[i].dbreg_flags, i,
+				   pfm_v20_write_range(ctx, &regs[i], pmcs));
+	return err;
+}
+
+static int pfm_v20_write_ibrs(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	return pfm_v20_write_ranges(ctx, arg, count, pfm_pmu->code_ranges);
+}
+
+static int pfm_v20_write_dbrs(struct pfm_context *ctx, void *arg, unsigned int count)
+{
+	return pfm_v20_write_ranges(ctx, arg, count, pfm_pmu->data_ranges);
 }
 
 #define PFM_V20_VECTOR	(PFM_SOME | PFM_IN | PFM_OUT)
@@ -333,11 +369,11 @@ const struct pfm_command pfm_v20_commands[] = {
 		"pfm_context_unload", { pfm_cmd_unload }, 0, PFM_LOCKED_CTX,
 	},
 	[PFM_WRITE_IBRS] = {
-		"pfm_write_ibrs", { pfm_v20_write_ranges },
+		"pfm_write_ibrs", { pfm_v20_write_ibrs },
 		sizeof(struct pfarg_dbreg), PFM_V20_VECTOR | PFM_LOCKED_CTX,
 	},
 	[PFM_WRITE_DBRS] = {
-		"pfm_write_dbrs", { pfm_v20_write_ranges },
+		"pfm_write_dbrs", { pfm_v20_write_dbrs },
 		sizeof(struct pfarg_dbreg), PFM_V20_VECTOR | PFM_LOCKED_CTX,
 	},
 };

@@ -9,6 +9,7 @@
 #include <linux/list.h>
 #include <linux/module.h>
 #include <linux/perfmon.h>
+#include <linux/perfmon_backport.h>
 #include <linux/uuid.h>
 
 struct pfm_format;

@@ -100,6 +100,7 @@ struct pfm_pmd {
  * @id: chosen by the user.
  * @wrapped: a counter has wrapped in hardware, and the core has yet to look.
  * @switch_due: its turn ends as soon as the monitor is not masked.
+ * @restore_after_save: &pfm_arch.save leaves the hardware unfit for a start.
  * @flags: PFM_SETFL_*.
  * @used_pmds: the PMDs that count and can be read.
  * @kernel_pmds: the PMDs that count kernel mode.
@@ -124,6 +125,7 @@ struct pfm_set {
 	u16		id;
 	bool		wrapped;
 	bool		switch_due;
+	bool		restore_after_save;
 	u32		flags;
 	u64		used_pmds;
 	u64		kernel_pmds;
@@ -142,6 +144,23 @@ struct pfm_set {
 	struct pfm_pmd	pmds[];
 };
 
+/* Put @pmds to use; those that are new begin at zero. */
+static __always_inline void pfm_use_pmds(struct pfm_set *set, u64 pmds)
+{
+	unsigned int num;
+
+	pfm_for_each_reg(num, pmds & ~set->used_pmds)
+		set->pmds[num] = (struct pfm_pmd){};
+	set->used_pmds |= pmds;
+}
+
+/*
+ * In &pfm_monitor.started: the thread starts and stops with no system call, so the
+ * hardware is kept as if started. &pfm_arch.restore puts this in place of true or
+ * false, and &pfm_arch.save and &pfm_arch.leave put back what holds by then.
+ */
+#define PFM_STARTED_BY_THREAD	2
+
 /* An overflow message, before it takes the layout of either interface */
 struct pfm_message {
 	u64		pmds;
@@ -157,7 +176,7 @@ struct pfm_message {
  * struct pfm_monitor - the registers of one thread or CPU, and their state
  * @set: the set whose turn it is.
  * @live: the hardware of some CPU holds @set.
- * @started: between a start and a stop.
+ * @started: true between a start and a stop; or %PFM_STARTED_BY_THREAD.
  * @masked: PFM_MASK_*.
  * @user_reads: the thread may read its counters in user mode.
  * @start_on_exec: its next exec starts it.
@@ -191,7 +210,7 @@ struct pfm_message {
 struct pfm_monitor {
 	struct pfm_set		*set;
 	bool			live;
-	bool			started;
+	u8			started;
 	u8			masked;
 	bool			user_reads;
 	bool			start_on_exec;
@@ -223,6 +242,9 @@ struct pfm_monitor {
 
 #define pfm_to_set(rb)	rb_entry_safe(rb, struct pfm_set, node)
 
+struct pfm_set *pfm_search_set(const struct pfm_monitor *mon, u16 id);
+bool pfm_is_system_wide(const struct pfm_monitor *mon);
+
 /* In order of id */
 #define pfm_for_each_set(set, mon)					\
 	for (set = pfm_to_set(rb_first(&(mon)->sets)); set;		\
@@ -232,21 +254,25 @@ struct pfm_monitor {
  * struct pfm_arch - how an architecture drives its PMUs
  * @available: the PMDs that no other driver is keeping at present.
  * @claim: reserve @resources, a bitmap of PMDs, for @mon and its like: on @cpu,
- *	or on all if that is -1. Comes at load, and when a loaded context puts more
- *	PMDs to use. May add bits of its own, sleep and refuse.
- * @release: undo all claims of a session. May sleep. Serialised with @claim.
+ *	or for @task on all if that is -1. Comes at load, and when a loaded context
+ *	puts more PMDs to use. May add bits of its own, sleep and refuse.
+ * @release: undo all claims of @mon's session. May sleep. Serialised with @claim.
  * @check_pmc: refuse a value for a PMC of @mon, or adjust it.
  * @may_read_in_user_mode: whether policy allows that at present.
+ * @count_range_users: the system-wide sessions, and the debugged threads, that
+ *	hold range registers. NULL where no PMU has any.
  * @prepare: @set's PMCs or used PMDs have changed. Updates its precise_pmds
  *	and arch_config, which start at 0, so that @restore has nothing to decide.
+ * @thread_started: whether @task, under %PFM_STARTED_BY_THREAD, has started.
  * @cpu_down: this CPU is about to lose its registers. No monitor is live.
  * @enter: @mon is now live here, and restored.
  * @leave: it no longer is.
  * @restore: make the stopped hardware hold @mon's set. Cannot fail.
  * @start: start counting.
  * @save: stop counting, acknowledge overflows, and pass each counter in use to
- *	pfm_fold_counter().
- * @read: the present value of a counter, as pfm_fold_counter() takes it.
+ *	pfm_fold_counter(). Any other PMD in use just gets its value.
+ * @read: the present value of a PMD, less the pfm_counter_base() of its copy in
+ *	memory. For a counter, that is what pfm_fold_counter() takes.
  * @user_ip: where @task left user mode, or 0. @regs are those of an interrupt
  *	in kernel mode, or NULL.
  *
@@ -255,12 +281,14 @@ struct pfm_monitor {
  */
 struct pfm_arch {
 	u64 (*available)(void);
-	int (*claim)(const struct pfm_monitor *mon, int cpu, u64 *resources);
-	void (*release)(int cpu, u64 resources);
-	int (*check_pmc)(const struct pfm_monitor *mon, unsigned int num,
-			 u64 *value);
+	int (*claim)(const struct pfm_monitor *mon, int cpu, u64 *resources,
+		     struct task_struct *task);
+	void (*release)(const struct pfm_monitor *mon, int cpu);
+	int (*check_pmc)(const struct pfm_monitor *mon, struct pfarg_pmc *req);
 	bool (*may_read_in_user_mode)(void);
+	void (*count_range_users)(unsigned int *sessions, unsigned int *debugged);
 	void (*prepare)(struct pfm_set *set);
+	bool (*thread_started)(struct task_struct *task);
 	void (*cpu_down)(void);
 	void (*enter)(struct pfm_monitor *mon);
 	void (*leave)(struct pfm_monitor *mon);
@@ -276,7 +304,12 @@ struct pfm_arch {
  * @name: the model, as sysfs shows it.
  * @owner: the module.
  * @generic: a description that is not generic is preferred.
- * @pmc_mask: the PMCs that exist.
+ * @mock: a test back end stands in for the hardware, and counts nothing.
+ * @linked_pmcs: whether a value is valid can depend on the other PMCs.
+ * @pmc_mask: the PMCs that a set holds.
+ * @code_ranges: those of them that perfmon 2.0 writes with %PFM_WRITE_IBRS.
+ * @data_ranges: the same for %PFM_WRITE_DBRS.
+ * @status_mask: the PMCs that exist besides, and that only the kernel writes.
  * @pmd_mask: the PMDs that exist.
  * @counter_mask: those of them that are counters.
  * @low_bits: the bits of a counter that hardware holds.
@@ -290,7 +323,12 @@ struct pfm_pmu {
 	const char			*name;
 	struct module			*owner;
 	bool				generic;
+	bool				mock;
+	bool				linked_pmcs;
 	u64				pmc_mask;
+	u64				code_ranges;
+	u64				data_ranges;
+	u64				status_mask;
 	u64				pmd_mask;
 	u64				counter_mask;
 	u64				low_bits;
@@ -304,6 +342,13 @@ struct pfm_pmu {
 
 /* The description in use, or NULL. Stable while any context exists. */
 extern struct pfm_pmu *pfm_pmu;
+
+/* The PMCs as perfmon 2.0 numbers them */
+static inline u64 pfm_v20_pmcs(void)
+{
+	return (pfm_pmu->pmc_mask | pfm_pmu->status_mask) &
+	       ~(pfm_pmu->code_ranges | pfm_pmu->data_ranges);
+}
 
 int pfm_register_pmu(struct pfm_pmu *pmu);
 void pfm_unregister_pmu(struct pfm_pmu *pmu);

@@ -113,8 +113,11 @@ static int pfm_x86_check_fixed(u64 value)
 	return pfm_x86_refuse_kept(enabled & ~pfm_x86_available());
 }
 
-int pfm_x86_check_pmc(const struct pfm_monitor *mon, unsigned int num, u64 *value)
+int pfm_x86_check_pmc(const struct pfm_monitor *mon, struct pfarg_pmc *req)
 {
+	unsigned int num = req->reg_num;
+	u64 *value = &req->reg_value;
+
 	if (num < PFM_X86_MAX_GENERAL)
 		return pfm_x86_check_selector(num, value);
 	if (num == PFM_X86_FIXED_CTRL)

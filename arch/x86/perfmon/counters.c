@@ -89,6 +89,7 @@ static __always_inline void pfm_x86_select(struct pfm_x86_cpu *cpu,
 
 static noinline void pfm_x86_restore_pebs(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
 {
+	mon->set->restore_after_save = mon->set->precise_pmds;
 	if (mon->set->precise_pmds)
 		pfm_pebs_restore(mon);
 	if (cpu->pebs_enable != mon->set->precise_pmds)

@@ -105,15 +105,16 @@ static inline bool pfm_x86_uses_pebs(const struct pfm_monitor *mon)
 }
 
 /* checks.c */
-int pfm_x86_check_pmc(const struct pfm_monitor *mon, unsigned int num, u64 *value);
+int pfm_x86_check_pmc(const struct pfm_monitor *mon, struct pfarg_pmc *req);
 int pfm_x86_check_pebs_event(u64 selector);
 
 /* reserve.c */
 extern u64 pfm_x86_thread_reserved;
 u64 pfm_x86_available(void);
 int pfm_x86_refuse_kept(u64 resources);
-int pfm_x86_claim(const struct pfm_monitor *mon, int cpu, u64 *resources);
-void pfm_x86_release(int cpu, u64 resources);
+int pfm_x86_claim(const struct pfm_monitor *mon, int cpu, u64 *resources,
+		  struct task_struct *task);
+void pfm_x86_release(const struct pfm_monitor *mon, int cpu);
 
 /* share.c */
 u64 pfm_x86_kept_by_perf(int cpu);

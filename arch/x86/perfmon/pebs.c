@@ -134,7 +134,7 @@ static void pfm_pebs_convert(struct pfm_monitor *mon, struct pfm_pebs_smpl_entry
 			regs->r8, regs->r9, regs->r10, regs->r11,
 			regs->r12, regs->r13, regs->r14, regs->r15,
 			record->basic.applicable_counters, record->memory.address,
-			record->memory.aux, record->memory.mem_latency,
+			record->memory.aux, pfm_pebs_latency(record->memory),
 			record->basic.ip, record->memory.tsx_tuning, record->basic.tsc,
 		};
 	}

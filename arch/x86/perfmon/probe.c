@@ -38,8 +38,8 @@ int pfm_x86_probe(struct pfm_x86_hardware *hw)
 	*hw = (struct pfm_x86_hardware){
 		.version	= x86_pmu.version,
 		.width		= x86_pmu.cntval_bits,
-		.general	= x86_pmu.cntr_mask64 & PFM_X86_GENERAL,
-		.fixed		= x86_pmu.fixed_cntr_mask64 & GENMASK_ULL(PFM_X86_MAX_FIXED - 1, 0),
+		.general	= pfm_x86_general_counters() & PFM_X86_GENERAL,
+		.fixed		= pfm_x86_fixed_counters() & GENMASK_ULL(PFM_X86_MAX_FIXED - 1, 0),
 	};
 
 	/* Microcode uses this counter for TSX unless transactions are aborted. */

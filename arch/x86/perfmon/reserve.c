@@ -66,7 +66,8 @@ static void pfm_x86_book(int cpu, u64 resources, bool add)
  * An event that is being scheduled at this moment can slip past the check. That
  * does no harm: pfm_x86_take() has perf move it before a counter is touched.
  */
-int pfm_x86_claim(const struct pfm_monitor *mon, int cpu, u64 *resources)
+int pfm_x86_claim(const struct pfm_monitor *mon, int cpu, u64 *resources,
+		  struct task_struct *task)
 {
 	u64 kept = cpu < 0 ? pfm_x86_kept_anywhere() : pfm_x86_kept_by_perf(cpu);
 	bool pebs = pfm_x86_uses_pebs(mon) && !(mon->claimed & PFM_X86_PEBS);
@@ -93,8 +94,10 @@ static void pfm_x86_clean_cpu(void *unused)
 	pfm_x86_give_all();
 }
 
-void pfm_x86_release(int cpu, u64 resources)
+void pfm_x86_release(const struct pfm_monitor *mon, int cpu)
 {
+	u64 resources = mon->claimed;
+
 	pfm_x86_book(cpu, resources, false);
 
 	/* The hooks in perf are about to go, and the description may follow. */

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * perfmon is written for Linux 6.12. This gives it the same names on 6.1, and is
+ * the only file that knows the difference.
+ */
+#ifndef _LINUX_PERFMON_BACKPORT_H
+#define _LINUX_PERFMON_BACKPORT_H
+
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+
+#define pfm_ctl_table			const struct ctl_table
+#define PFM_CTL_BOOL_SIZE		sizeof(bool)
+
+#define PFM_DEFINE_SYSCORE(name, down, up)				\
+	static const struct syscore_ops name##_ops = { .suspend = down, .resume = up }; \
+	static struct syscore name = { .ops = &name##_ops }
+
+#define pfm_x86_general_counters()	x86_pmu.cntr_mask64
+#define pfm_x86_fixed_counters()	x86_pmu.fixed_cntr_mask64
+#define pfm_pebs_latency(meminfo)	((meminfo).mem_latency)
+
+#else
+
+#include <linux/cpu.h>
+#include <linux/file.h>
+#include <linux/mm.h>
+#include <linux/perf_event.h>
+#include <linux/security.h>
+#include <linux/string.h>
+#include <linux/syscore_ops.h>
+#include <linux/sysctl.h>
+
+#define pfm_ctl_table			struct ctl_table
+#define PFM_CTL_BOOL_SIZE		sizeof(int)
+
+/* A table has to end in an empty row. */
+#undef register_sysctl_init
+#define register_sysctl_init(path, table)				\
+do {									\
+	static struct ctl_table ended[ARRAY_SIZE(table) + 1];		\
+									\
+	memcpy(ended, table, sizeof(table));				\
+	__register_sysctl_init(path, ended, #table);			\
+} while (0)
+
+DEFINE_LOCK_GUARD_0(cpus_read_lock, cpus_read_lock(), cpus_read_unlock())
+
+#define fd_file(desc)			((desc).file)
+
+static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t clear)
+{
+	vma->vm_flags = (vma->vm_flags | set) & ~clear;
+}
+
+/* Security modules are given the event's attributes, and ignore them. */
+#define security_perf_event_open(type)	security_perf_event_open(&(struct perf_event_attr){}, type)
+
+#define PFM_DEFINE_SYSCORE(name, down, up)				\
+	static int name##_down(void) { return down(NULL); }		\
+	static void name##_up(void) { up(NULL); }			\
+	static struct syscore_ops name = { .suspend = name##_down, .resume = name##_up }
+#define register_syscore		register_syscore_ops
+
+#define pfm_x86_general_counters()	(BIT_ULL(x86_pmu.num_counters) - 1)
+#define pfm_x86_fixed_counters()	(BIT_ULL(x86_pmu.num_counters_fixed) - 1)
+#define pfm_pebs_latency(meminfo)	((meminfo).latency)
+
+#define INTEL_FIXED_BITS_MASK		0xfULL
+#define INTEL_FIXED_BITS_STRIDE		4
+#define INTEL_FIXED_0_KERNEL		BIT_ULL(0)
+#define INTEL_FIXED_0_USER		BIT_ULL(1)
+#define INTEL_FIXED_0_ANYTHREAD		BIT_ULL(2)
+#define INTEL_FIXED_0_ENABLE_PMI	BIT_ULL(3)
+
+#define INTEL_CORE2_MEROM		VFM_MAKE(X86_VENDOR_INTEL, 6, INTEL_FAM6_CORE2_MEROM)
+#define INTEL_CORE2_PENRYN		VFM_MAKE(X86_VENDOR_INTEL, 6, INTEL_FAM6_CORE2_PENRYN)
+#define INTEL_CORE2_DUNNINGTON		VFM_MAKE(X86_VENDOR_INTEL, 6, INTEL_FAM6_CORE2_DUNNINGTON)
+
+#endif
+
+#endif /* _LINUX_PERFMON_BACKPORT_H */
