@@ -7,10 +7,12 @@
 
 #include "../lib/x86.h"
 #include "context.h"
+#include "itanium.h"
 
 #define DEFAULT_TURN_MS 2
 
 struct pfarg_setinfo available;
+bool context_is_mock;
 struct buffer_request buffer_request;
 
 uint64_t context_turn_ns(void)
@@ -44,6 +46,11 @@ void context_probe(void)
 	if (pfm_getinfo_evtsets(fd, &available, 1))
 		die_refused("cannot find the available registers");
 	close(fd);
+
+	if (itanium_counters()) {
+		available.set_avail_pmds[0] &= itanium_counters();
+		context_is_mock = !access("/sys/kernel/perfmon/pmu_desc/mock", F_OK);
+	}
 }
 
 static void assign_set(unsigned int id)
@@ -53,6 +60,7 @@ static void assign_set(unsigned int id)
 	struct pfarg_setinfo info = available;
 	int nr_pmcs;
 
+	itanium_check_set(id);
 	info.set_id = id;
 	for (unsigned int i = 0; i < set->nr_events; i++)
 		hw[i] = set->events[i].hw;
@@ -63,6 +71,7 @@ static void assign_set(unsigned int id)
 	set->nr_pmcs = nr_pmcs;
 	for (unsigned int i = 0; i < set->nr_events; i++)
 		set->events[i].hw.pmd = hw[i].pmd;
+	itanium_add_matchers(id);
 	if (set->events->pebs)
 		set->pmcs[set->nr_pmcs++] = (struct pfarg_pmc){
 			.reg_num = PEBS_ENABLE_PMC, .reg_set = id, .reg_value = BIT_ULL(hw->pmd),

@@ -6,6 +6,8 @@
 
 /* The registers that the kernel offers */
 extern struct pfarg_setinfo available;
+/* The kernel's test back end stands in for the PMU. */
+extern bool context_is_mock;
 
 /* The sampling buffer that contexts get; none until @format is set */
 struct buffer_request {

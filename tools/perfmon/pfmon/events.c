@@ -4,7 +4,7 @@
  */
 #include "../lib/names.h"
 #include "../lib/x86.h"
-#include "events.h"
+#include "itanium.h"
 
 struct event *events;
 unsigned int nr_events;
@@ -84,12 +84,20 @@ static void next_random(struct list *list, struct event *event)
 		die_usage("--%s: %s has no period", list->option, event->hw.name);
 }
 
+int events_encode(const char *name, unsigned int levels, struct pfm_event *event)
+{
+	if (!itanium_counters())
+		return pfm_event_parse(name, levels, event);
+	itanium_parse_event(name, levels, event);
+	return 0;
+}
+
 static void parse_event(struct list *lists, struct event *event)
 {
 	const char *name = next_item(&lists[NAMES]) ?: "";
 	uint64_t threshold, long_period, short_period;
 
-	if (pfm_event_parse(name, next_levels(&lists[LEVELS]), &event->hw))
+	if (events_encode(name, next_levels(&lists[LEVELS]), &event->hw))
 		die_usage("%s", pfm_reason());
 
 	threshold = next_number(&lists[THRESHOLDS], 10, 255, "a number from 0 to 255");

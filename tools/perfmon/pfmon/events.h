@@ -37,6 +37,8 @@ extern struct event_set *event_sets;		/* opt.nr_sets of them */
 
 /* Start libpfm4 without the parts that pfmon does not need. */
 void events_init_library(void);
+/* pfm_event_parse(), for the IA-64 PMUs too */
+int events_encode(const char *name, unsigned int levels, struct pfm_event *event);
 /* Turn the options into events, which have no counters yet. */
 void events_parse(void);
 

@@ -11,6 +11,7 @@
 #include "../lib/x86.h"
 #include "context.h"
 #include "info.h"
+#include "itanium.h"
 #include "sampling.h"
 
 void info_version(const char *unused)
@@ -48,6 +49,8 @@ static bool next_event(pfm_event_info_t *event)
 {
 	int more;
 
+	if (itanium_counters())
+		return itanium_next_event(event);
 	if (!event->name)
 		events_init_library();
 	more = pfm_next_event(event);
@@ -122,7 +125,7 @@ static void show_counters(const pfm_event_info_t *event)
 	struct pfm_event parsed;
 	int position = 0, error;
 
-	error = pfm_event_parse(event->name, PFM_LEVEL_USER, &parsed);
+	error = events_encode(event->name, PFM_LEVEL_USER, &parsed);
 	if (error && pfm_next_umask(event, &position, &umask)) {
 		char *name = xasprintf("%s:%s", event->name, umask.name);
 

@@ -38,13 +38,15 @@ static int measure(void)
 	int status = 0;
 	bool go_on;
 
+	if (context_is_mock)
+		warning("this PMU is a test back end that does not count, so there will be no results");
 	output_init();
 	do {
 		go_on = session_run() && !WIFSIGNALED(command.status);
 		status = status ?: command.status;
 	} while (go_on && --runs);
 
-	if (!results_finish()) {
+	if (!results_finish() && !context_is_mock) {
 		warning("nothing was measured");
 		status = status ?: W_EXITCODE(EXIT_FAILED, 0);
 	}

@@ -64,7 +64,6 @@ static void parse_follow_exec(const struct option_row *row, const char *pattern)
 static bool ignored;
 
 #define NO_SUCH_LEVEL	"x86 counts at user level (-u) and kernel level (-k) only"
-#define NO_MATCHER	"this PMU has no opcode matcher; Itanium 2 and Montecito have them"
 
 const struct option_row option_table[] = {
 	{ .help = "Information" },
@@ -99,10 +98,12 @@ const struct option_row option_table[] = {
 	{ .letter = '0', PARSE(parse_level, PFM_LEVEL_KERNEL) },
 	{ .letter = '1', .refusal = NO_SUCH_LEVEL },
 	{ .letter = '2', .refusal = NO_SUCH_LEVEL },
-	{ "opc-match8", 0, "[MATCH]", .refusal = NO_MATCHER },
-	{ "opc-match9", 0, "[MATCH]", .refusal = NO_MATCHER },
-	{ "opc-match32", 0, "[MATCH]", .refusal = NO_MATCHER },
-	{ "opc-match34", 0, "[MATCH]", .refusal = NO_MATCHER },
+	{ "opc-match8", 0, "UNITS:MATCH:MASK", "count only these opcodes (Itanium 2)",
+	  SET_LIST(matchers[0]) },
+	{ "opc-match9", 0, "UNITS:MATCH:MASK", "the second matcher", SET_LIST(matchers[1]) },
+	{ "opc-match32", 0, "UNITS:MATCH:MASK", "count only these opcodes (Montecito)",
+	  SET_LIST(matchers[2]) },
+	{ "opc-match34", 0, "UNITS:MATCH:MASK", "the second matcher", SET_LIST(matchers[3]) },
 
 	{ .help = "Tasks" },
 	{ "attach-task", 'p', "PID", "measure a running process, or one thread",

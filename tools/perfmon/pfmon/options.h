@@ -16,6 +16,7 @@ struct set_options {
 	const char *thresholds, *inverts, *edges, *guests, *hosts;
 	const char *long_periods, *short_periods, *random;
 	const char *extra_pmds;
+	const char *matchers[4];	/* opcode matchers 8, 9, 32 and 34 */
 };
 
 struct trigger_options {

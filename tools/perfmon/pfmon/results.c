@@ -2,6 +2,7 @@
 /*
  * What becomes of a subject's counts: a result, an interval, or part of a sum.
  */
+#include "context.h"
 #include "results.h"
 #include "sampling.h"
 #include "trigger/trigger.h"
@@ -64,6 +65,8 @@ static void write_result(struct subject *subject)
 
 void results_add(struct subject *subject)
 {
+	if (context_is_mock)
+		return;
 	any_result = true;
 	total_pending = opt.aggregate;
 	if (opt.aggregate)
