@@ -4,7 +4,8 @@
 obj-y += syscall.o native.o v20.o file.o reason.o
 
 # Contexts and what they hold
-obj-y += context.o session.o permission.o registers.o sets.o queue.o memory.o
+obj-y += context.o session.o permission.o registers.o sets.o setup.o
+obj-y += queue.o memory.o
 
 # Tasks and CPUs
 obj-y += monitor.o switch.o overflow.o reset.o task.o follow.o records.o view.o

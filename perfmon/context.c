@@ -182,52 +182,6 @@ bool pfm_is_system_wide(const struct pfm_monitor *mon)
 	return mon->ctx->flags & PFM_FL_SYSTEM_WIDE;
 }
 
-static int pfm_check_set(const struct pfm_set *set)
-{
-	u64 deaf = set->notify_pmds & set->quiet_pmds & ~set->precise_pmds;
-	unsigned int num;
-
-	if (deaf)
-		return pfm_refuse(-EINVAL,
-				  "set %u: pmd%u is to notify, but its PMC has PFM_REGFL_NO_EMUL64",
-				  set->id, (unsigned int)__ffs64(deaf));
-
-	if (!(set->flags & PFM_SETFL_OVFL_SWITCH))
-		return 0;
-	pfm_for_each_reg(num, set->used_pmds) {
-		if (set->pmds[num].switch_count)
-			return 0;
-	}
-	return pfm_refuse(-EINVAL,
-			  "set %u: switches on overflow, but no PMD has a reg_ovfl_switch_cnt",
-			  set->id);
-}
-
-/* Refuse registers that make sense one by one, but not together. */
-int pfm_check_setup(struct pfm_context *ctx)
-{
-	const struct pfm_format *format = ctx->monitor.buffer.format;
-	struct pfm_set *set;
-	int err;
-
-	/* First, because what it finds can be the cause of what the core would. */
-	err = format && format->check_sets ? format->check_sets(&ctx->monitor) : 0;
-	if (err)
-		return err;
-
-	if (ctx->checked)
-		return 0;
-
-	pfm_for_each_set(set, &ctx->monitor) {
-		err = pfm_check_set(set);
-		if (err)
-			return err;
-	}
-
-	ctx->checked = true;
-	return 0;
-}
-
 static __always_inline void pfm_call_all(struct pfm_context *ctx, pfm_call_fn fn)
 {
 	struct pfm_monitor *mon;

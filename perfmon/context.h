@@ -11,8 +11,7 @@
  *	    mmap_lock
  *	    ctx->queue.lock
  *	    task->pi_lock, runqueue lock (pinning a monitor; see pfm_call())
- *
- *	pfm_pmu_mutex and pfm_formats_mutex are taken with none of these held.
+ *	  pfm_pmu_mutex, pfm_formats_mutex
  *
  * A monitored task takes ctx->mutex to fork, exec and exit, so nothing waits for
  * user space under it: arguments are copied before and results after.
@@ -114,7 +113,6 @@ struct pfm_context *pfm_create_context(const struct pfm_abi *abi, u32 flags,
 				       const struct pfm_format *format,
 				       const void *format_arg);
 void pfm_put_context(struct pfm_context *ctx);
-int pfm_check_setup(struct pfm_context *ctx);
 int pfm_start(struct pfm_context *ctx);
 int pfm_start_with_set(struct pfm_context *ctx, u16 set_id);
 void pfm_stop(struct pfm_context *ctx);
@@ -179,6 +177,11 @@ static inline struct pfm_set *pfm_find_set(struct pfm_monitor *mon, u16 id)
 
 	return likely(set && set->id == id) ? set : pfm_search_set(mon, id);
 }
+
+/* setup.c */
+int pfm_check_notify(const struct pfm_context *ctx, const struct pfm_set *set,
+		     u64 notify, u64 quiet);
+int pfm_check_setup(struct pfm_context *ctx);
 
 /* follow.c */
 int pfm_follow(struct pfm_context *ctx, struct task_struct *task, u16 set_id,

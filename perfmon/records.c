@@ -63,29 +63,48 @@ void pfm_record_task(struct pfm_context *ctx, struct task_struct *task,
 	pfm_send(ctx, &rec->head, false);
 }
 
+struct pfm_flush {
+	struct pfm_rec_samples	*rec;
+	size_t			room;
+	bool			done;
+};
+
 static void pfm_take_samples(struct pfm_monitor *mon, void *data)
 {
-	struct pfm_rec_samples *rec = data;
+	struct pfm_flush *flush = data;
 
-	memcpy(rec->buffer, mon->buffer.data, mon->buffer.used);
-	rec->head.size = sizeof(*rec) + mon->buffer.used;
+	flush->done = mon->buffer.used <= flush->room;
+	if (!flush->done)
+		return;
+
+	memcpy(flush->rec->buffer, mon->buffer.data, mon->buffer.used);
+	flush->rec->head.size = sizeof(*flush->rec) + mon->buffer.used;
 	pfm_unmask(mon);
 }
 
 static void pfm_flush_samples(struct pfm_monitor *mon)
 {
-	struct pfm_rec_samples *rec;
+	struct pfm_flush flush;
 
 	/* Hardware may hold samples that the buffer does not show yet. */
 	pfm_sync(mon);
 	if (!READ_ONCE(mon->buffer.count))
 		return;
 
-	/* More can come until the monitor is pinned, so make room for all. */
-	rec = pfm_new_record(PFM_REC_SAMPLES, sizeof(*rec) + mon->buffer.size,
-			     mon->pid, mon->tid);
-	pfm_edit(mon, pfm_take_samples, rec);
-	pfm_send(mon->ctx, &rec->head, true);
+	/*
+	 * More can come until the monitor is pinned. Allow for some, but stay
+	 * near the size that the queue will count.
+	 */
+	for (;;) {
+		flush.room = min(mon->buffer.size, READ_ONCE(mon->buffer.used) / 2 * 3);
+		flush.rec = pfm_new_record(PFM_REC_SAMPLES, sizeof(*flush.rec) + flush.room,
+					   mon->pid, mon->tid);
+		pfm_edit(mon, pfm_take_samples, &flush);
+		if (flush.done)
+			break;
+		kvfree(container_of(&flush.rec->head, struct pfm_record, head));
+	}
+	pfm_send(mon->ctx, &flush.rec->head, true);
 }
 
 static bool pfm_wants_every_sample(struct pfm_monitor *mon)

@@ -82,13 +82,15 @@ int pfm_check_pmc(struct pfm_context *ctx, struct pfarg_pmc *req)
 	const struct pfm_pmc_desc *desc;
 	unsigned int num = req->reg_num;
 	unsigned int needs = 0;
+	struct pfm_set *set;
 	u64 dropped;
 	int err;
 
 	err = pfm_check_pmc_exists(num);
 	if (err)
 		return err;
-	if (!pfm_find_set(&ctx->monitor, req->reg_set))
+	set = pfm_find_set(&ctx->monitor, req->reg_set);
+	if (!set)
 		return pfm_no_such_set(req->reg_set);
 
 	desc = &pfm_pmu->pmcs[num];
@@ -111,6 +113,8 @@ int pfm_check_pmc(struct pfm_context *ctx, struct pfarg_pmc *req)
 		needs |= PFM_NEED_CPU;
 
 	err = pfm_pmu->arch->check_pmc(&ctx->monitor, req);
+	if (!err && req->reg_flags && pfm_past_start(&ctx->monitor))
+		err = pfm_check_notify(ctx, set, set->notify_pmds, desc->pmds);
 	if (!err && needs)
 		err = pfm_permit(ctx, needs, NULL);
 	if (err)
@@ -154,6 +158,14 @@ static int pfm_check_sampling(struct pfm_context *ctx, const struct pfarg_pmd *r
 	    !ctx->monitor.buffer.format)
 		return pfm_refuse(-EINVAL, "pmd%u: a followed task cannot notify without a buffer",
 				  num);
+
+	if (req->reg_flags & PFM_REGFL_OVFL_NOTIFY && pfm_past_start(&ctx->monitor)) {
+		const struct pfm_set *set = pfm_find_set(&ctx->monitor, req->reg_set);
+		int err = pfm_check_notify(ctx, set, BIT_ULL(num), set->quiet_pmds);
+
+		if (err)
+			return err;
+	}
 
 	return pfm_check_bitmap(num, "reg_smpl_pmds", req->reg_smpl_pmds) ?:
 	       pfm_check_bitmap(num, "reg_reset_pmds", req->reg_reset_pmds);

@@ -196,6 +196,7 @@ static int pfm_load_on_task(struct pfm_context *ctx, struct task_struct *task,
 		return 0;
 	}
 
+	ctx->monitor.start_on_exec = false;
 	pfm_unreserve(ctx, -1);
 	if (err == -EEXIST)
 		return pfm_refuse(err, "thread %d already has a context", tid);
@@ -277,6 +278,7 @@ void pfm_unload(struct pfm_context *ctx)
 	}
 
 	ctx->monitor.started = false;
+	ctx->monitor.start_on_exec = false;
 	ctx->loaded = false;
 	pfm_unreserve(ctx, cpu);
 	if (pfm_holds_tasks(ctx)) {

@@ -19,6 +19,7 @@
  * struct pfm_cpu - perfmon's state on one CPU
  * @live: the monitor that the hardware holds.
  * @system_wide: the monitor attached to this CPU, even while it is offline.
+ * @going_down: it must be left clean after every monitor.
  * @timer_due: when @timer expires, by sched_clock(); 0 if it is idle.
  * @timer: ends time slices and throttling. It looks at whichever monitor is
  *	live then, so a task switch never has to cancel it.
@@ -27,6 +28,7 @@
 struct pfm_cpu {
 	struct pfm_monitor	*live;
 	struct pfm_monitor	*system_wide;
+	bool			going_down;
 	u64			timer_due;
 	struct hrtimer		timer;
 	struct irq_work		refresh;
@@ -186,12 +188,10 @@ static __always_inline void pfm_load_hardware(struct pfm_monitor *mon)
 /* Returns false if the hardware still holds just what @mon does. */
 static __always_inline bool __pfm_pause(struct pfm_monitor *mon)
 {
-	bool running = pfm_running();
-
 	/* From here on an interrupt leaves @mon alone. */
-	this_cpu_write(pfm_running_monitor, NULL);
-	barrier();
+	bool running = this_cpu_xchg(pfm_running_monitor, NULL);
 
+	barrier();
 	if (running)
 		static_call(pfm_arch_save)(mon);
 	if (mon->started)
@@ -262,12 +262,26 @@ static __always_inline void __pfm_enter(struct pfm_monitor *mon)
 	pfm_start_if_due(mon);
 }
 
+static noinline void pfm_clean_cpu(void)
+{
+	struct pfm_cpu *cpu = this_cpu_ptr(&pfm_cpu);
+
+	if (pfm_arch)
+		pfm_arch->cpu_down();
+	hrtimer_try_to_cancel(&cpu->timer);
+	cpu->timer_due = 0;
+}
+
 static __always_inline void __pfm_leave(struct pfm_monitor *mon)
 {
 	__pfm_pause(mon);
 	static_call(pfm_arch_leave)(mon);
 	this_cpu_write(pfm_cpu.live, NULL);
 	mon->live = false;
+
+	/* Threads still pass through a CPU that is going down, to be pushed off it. */
+	if (unlikely(this_cpu_read(pfm_cpu.going_down)))
+		pfm_clean_cpu();
 }
 
 void pfm_enter(struct pfm_monitor *mon)
@@ -374,14 +388,13 @@ static int pfm_suspend_cpu(void *unused)
 {
 	struct pfm_cpu *cpu = this_cpu_ptr(&pfm_cpu);
 
+	cpu->going_down = true;
 	if (cpu->live) {
 		cpu->live->outages++;
 		pfm_leave(cpu->live);
+	} else {
+		pfm_clean_cpu();
 	}
-	if (pfm_arch)
-		pfm_arch->cpu_down();
-	hrtimer_try_to_cancel(&cpu->timer);
-	cpu->timer_due = 0;
 	return 0;
 }
 
@@ -390,6 +403,7 @@ static void pfm_resume_cpu(void *unused)
 	struct pfm_monitor *mon = this_cpu_read(pfm_cpu.system_wide) ?:
 				  current->pfm_monitor;
 
+	this_cpu_write(pfm_cpu.going_down, false);
 	if (mon)
 		pfm_enter(mon);
 }

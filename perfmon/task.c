@@ -136,6 +136,10 @@ void __pfm_task_fork(struct task_struct *child, u64 clone_flags)
 		ctx->missed_tasks += !followed;
 	}
 	pfm_record_task(ctx, child, mon->tid, kind, followed);
+
+	/* Or a chain of children could outrun the reader, each before it has to wait. */
+	if (followed && pfm_queue_over_limit(&ctx->queue))
+		pfm_queue_task_work(child);
 	pfm_unlock_and_keep_pace(ctx);
 }
 

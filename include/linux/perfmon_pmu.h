@@ -240,6 +240,12 @@ struct pfm_monitor {
 	struct list_head	node;
 };
 
+/* Whether the checks that come with a start are behind it */
+static inline bool pfm_past_start(const struct pfm_monitor *mon)
+{
+	return mon->started || mon->start_on_exec;
+}
+
 #define pfm_to_set(rb)	rb_entry_safe(rb, struct pfm_set, node)
 
 struct pfm_set *pfm_search_set(const struct pfm_monitor *mon, u16 id);

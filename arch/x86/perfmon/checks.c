@@ -8,6 +8,7 @@
 #include "../events/perf_event.h"
 #include "glue.h"
 
+#define AMD_GUEST_AND_HOST	(AMD64_EVENTSEL_GUESTONLY | AMD64_EVENTSEL_HOSTONLY)
 #define AMD_FLOPS_EVENT		0x003
 #define AMD_NORTHBRIDGE_EVENTS	0x0e0
 
@@ -72,10 +73,10 @@ static int pfm_x86_check_amd_event(unsigned int num, u64 selector)
 		return pfm_refuse(-EINVAL,
 				  "pmc%u: event %#llx is the northbridge's, whose counters all cores share",
 				  num, code);
-	if (boot_cpu_data.x86 != 0x15)
+	if (boot_cpu_data.x86 != 0x15 || !boot_cpu_has(X86_FEATURE_PERFCTR_CORE))
 		return 0;
 
-	/* This family's constraints are a function of the selector alone. */
+	/* With these counters the constraints are a function of the selector alone. */
 	probe = kzalloc(sizeof(*probe), GFP_KERNEL);
 	if (!probe)
 		return pfm_refuse(-ENOMEM, "out of memory");
@@ -89,6 +90,10 @@ static int pfm_x86_check_selector(unsigned int num, u64 *value)
 {
 	/* The pin has no bearing on the count, and is not the user's to drive. */
 	*value &= ~ARCH_PERFMON_EVENTSEL_PIN_CONTROL;
+
+	/* Asking for both is asking for all, which works with SVM off too. */
+	if ((*value & AMD_GUEST_AND_HOST) == AMD_GUEST_AND_HOST)
+		*value &= ~AMD_GUEST_AND_HOST;
 
 	if (!(*value & ARCH_PERFMON_EVENTSEL_ENABLE))
 		return 0;
@@ -117,16 +122,18 @@ int pfm_x86_check_pmc(const struct pfm_monitor *mon, struct pfarg_pmc *req)
 {
 	unsigned int num = req->reg_num;
 	u64 *value = &req->reg_value;
+	bool drives_pebs = num == PFM_X86_PEBS_ENABLE || (!num && pfm_x86_uses_pebs(mon));
+
+	/* The format checks these two against each other, at start. */
+	if (drives_pebs && pfm_past_start(mon))
+		return pfm_refuse(-EBUSY, "pmc%u: cannot change while the context is started", num);
 
 	if (num < PFM_X86_MAX_GENERAL)
 		return pfm_x86_check_selector(num, value);
 	if (num == PFM_X86_FIXED_CTRL)
 		return pfm_x86_check_fixed(*value);
-
 	if (*value && !pfm_x86_uses_pebs(mon))
 		return pfm_refuse(-EINVAL, "pmc%u: PEBS needs a context with a PEBS format", num);
-	if (mon->started)
-		return pfm_refuse(-EBUSY, "pmc%u: cannot change while the context is started", num);
 	return 0;
 }
 

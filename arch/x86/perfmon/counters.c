@@ -80,7 +80,9 @@ static __always_inline void pfm_x86_select(struct pfm_x86_cpu *cpu,
 	unsigned int num;
 
 	pfm_for_each_reg(num, cpu->live & PFM_X86_GENERAL) {
-		u64 value = pmds & BIT_ULL(num) ? set->pmcs[num] : 0;
+		/* AMD's host-only bit stops a counter altogether while SVM is off. */
+		u64 value = pmds & BIT_ULL(num) ?
+			    set->pmcs[num] & ~this_cpu_read(cpu_hw_events.perf_ctr_virt_mask) : 0;
 
 		if (cpu->selectors[num] != value)
 			pfm_x86_write_selector(cpu, num, value);
@@ -107,6 +109,9 @@ void pfm_x86_restore(struct pfm_monitor *mon)
 		cpu->live_ctrl = pfm_x86_global_bits(mon->claimed);
 		if (unlikely(cpu->live & ~cpu->taken))
 			pfm_x86_take(cpu);
+		/* It may read all live counters, and sets only those of this set. */
+		if (unlikely(cpu->live & ~set->used_pmds))
+			pfm_x86_zero_counters(cpu, cpu->dirty & cpu->live & ~set->used_pmds);
 		cpu->dirty |= cpu->live & PFM_X86_COUNTERS;
 	}
 
@@ -144,17 +149,21 @@ static __always_inline void pfm_x86_write_ctrl(struct pfm_x86_cpu *cpu, u64 ours
 
 static noinline void pfm_x86_start_each(struct pfm_x86_cpu *cpu, struct pfm_set *set)
 {
-	WRITE_ONCE(cpu->starting, true);
+	WRITE_ONCE(cpu->in_flux, true);
 	barrier();
 	cpu->enabled = cpu->live_ctrl;
 	pfm_x86_select(cpu, set, set->used_pmds);
 	barrier();
-	WRITE_ONCE(cpu->starting, false);
+	WRITE_ONCE(cpu->in_flux, false);
 }
 
 void pfm_x86_start(struct pfm_monitor *mon)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
+
+	/* A monitor that uses no counter has no business with the control. */
+	if (unlikely(!cpu->live))
+		return;
 
 	if (likely(pfm_x86.global_ctrl))
 		pfm_x86_write_ctrl(cpu, cpu->live_ctrl);
@@ -198,6 +207,8 @@ void pfm_x86_save(struct pfm_monitor *mon)
 	struct pfm_set *set;
 	unsigned int num;
 
+	if (unlikely(!cpu->live))
+		return;
 	__pfm_x86_stop(cpu);
 
 	set = mon->set;

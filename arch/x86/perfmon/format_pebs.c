@@ -46,14 +46,8 @@ static int pebs_check_pmd(const struct pfarg_pmd *req)
 
 static int pebs_check_set(const struct pfm_set *set)
 {
-	u64 deaf = set->notify_pmds & ~set->precise_pmds;
-
 	if (!set->precise_pmds)
 		return 0;
-	if (deaf)
-		return pfm_refuse(-EINVAL,
-				  "set %u: pmd%u is to notify, but only the PEBS counter fills this buffer",
-				  set->id, (unsigned int)__ffs64(deaf));
 	if (!(set->pmcs[0] & ARCH_PERFMON_EVENTSEL_ENABLE) ||
 	    !(set->pmcs[0] & (ARCH_PERFMON_EVENTSEL_USR | ARCH_PERFMON_EVENTSEL_OS)))
 		return pfm_refuse(-EINVAL,

@@ -59,7 +59,7 @@ extern struct pfm_x86_config pfm_x86;
  * @selectors: the selector of each taken counter.
  * @offsets: each taken counter when it last stopped.
  * @monitor: the live one, as far as the glue has seen.
- * @starting: selectors are being enabled one by one.
+ * @in_flux: the counters are enabled, but their registers are still being written.
  * @resume: the NMI is to start the counters again when perf has had its turn.
  * @nmi_was_due: the NMI is to be claimed even if nobody finds an overflow.
  * @late_nmis: overflows that were handled before their NMI came, or may be.
@@ -82,7 +82,7 @@ struct pfm_x86_cpu {
 	u64			selectors[PFM_X86_MAX_GENERAL];
 	s64			offsets[PFM_X86_NR_PMDS];
 	struct pfm_monitor	*monitor;
-	bool			starting;
+	bool			in_flux;
 	bool			resume;
 	bool			nmi_was_due;
 	unsigned int		late_nmis;

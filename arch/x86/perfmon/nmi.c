@@ -32,12 +32,8 @@ NOKPROBE_SYMBOL(pfm_x86_expect_nmis);
 /* Whether an overflow explains this NMI, even one that has been handled already. */
 static bool pfm_x86_nmi_was_due(struct pfm_x86_cpu *cpu)
 {
-	if (pfm_x86.self_masking) {
-		if (apic_read(APIC_LVTPC) != (APIC_DM_NMI | APIC_LVT_MASKED))
-			return false;
-		apic_write(APIC_LVTPC, APIC_DM_NMI);
-		return true;
-	}
+	if (pfm_x86.self_masking)
+		return apic_read(APIC_LVTPC) == (APIC_DM_NMI | APIC_LVT_MASKED);
 
 	if (!cpu->late_nmis || time_after(jiffies, cpu->late_until))
 		return false;
@@ -67,7 +63,7 @@ static noinline bool pfm_x86_stand_aside(struct pfm_x86_cpu *cpu)
 	if (!resources)
 		return false;
 
-	if (READ_ONCE(cpu->starting))
+	if (READ_ONCE(cpu->in_flux))
 		pfm_handle_interrupt_soon();
 	else if (READ_ONCE(cpu->enabled))
 		pfm_x86_stop(cpu);
@@ -82,17 +78,13 @@ int pfm_x86_nmi_begin(struct pt_regs *regs)
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
 	bool wrapped = false;
 
-	if (likely(READ_ONCE(cpu->enabled) && !READ_ONCE(cpu->starting)))
+	if (likely(READ_ONCE(cpu->enabled) && !READ_ONCE(cpu->in_flux)))
 		result = pfm_handle_interrupt(regs, &wrapped);
 	if (unlikely(result == PFM_INTERRUPT_PAUSING))
 		wrapped = pfm_x86_stand_aside(cpu);
 	cpu->resume = result == PFM_INTERRUPT_RESUME;
 
-	/* With the counters stopped, unmasking is safe on every Intel core. */
-	if (likely(wrapped && pfm_x86.self_masking))
-		apic_write(APIC_LVTPC, APIC_DM_NMI);
-	else
-		cpu->nmi_was_due = pfm_x86_nmi_was_due(cpu);
+	cpu->nmi_was_due = (wrapped && pfm_x86.self_masking) || pfm_x86_nmi_was_due(cpu);
 	return wrapped;
 }
 NOKPROBE_SYMBOL(pfm_x86_nmi_begin);
@@ -101,6 +93,9 @@ int pfm_x86_nmi_end(int handled)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
 
+	/* Last, so that perf's own order holds; ours are stopped and acknowledged. */
+	if (cpu->nmi_was_due && pfm_x86.self_masking)
+		apic_write(APIC_LVTPC, APIC_DM_NMI);
 	if (cpu->resume)
 		pfm_x86_start(cpu->monitor);
 	return handled ?: cpu->nmi_was_due;

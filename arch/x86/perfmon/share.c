@@ -232,6 +232,32 @@ void pfm_x86_give_all(void)
 	pfm_x86_stop(cpu);
 }
 
+/*
+ * Run an erratum's @workaround, which wipes the general counters. perf calls it
+ * with the PMU disabled, and only puts its own counters back.
+ */
+void pfm_x86_survive(void (*workaround)(void))
+{
+	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
+	u64 ours = cpu->taken & PFM_X86_GENERAL;
+	s64 offsets[PFM_X86_MAX_GENERAL];
+	unsigned int num;
+
+	WRITE_ONCE(cpu->in_flux, true);
+	barrier();
+	pfm_for_each_reg(num, ours)
+		offsets[num] = pfm_x86_read(num);
+
+	workaround();
+
+	pfm_for_each_reg(num, ours) {
+		pfm_x86_write_selector(cpu, num, cpu->selectors[num]);
+		wrmsrl(pfm_pmu->pmds[num].addr, offsets[num] & ~pfm_pmu->pmds[num].rsvd);
+	}
+	barrier();
+	WRITE_ONCE(cpu->in_flux, false);
+}
+
 /* Stop our counters, and with them PEBS, for as long as a guest runs. */
 void pfm_x86_guest_msrs(struct perf_guest_switch_msr *msrs, int count)
 {

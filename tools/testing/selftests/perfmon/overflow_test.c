@@ -170,6 +170,23 @@ TEST(no_emul64_ignores_overflows)
 	EXPECT_EQ(LOOP_INSNS(1000) - 100, count_of(fd, INSNS));
 }
 
+TEST(started_context_cannot_be_made_deaf)
+{
+	struct pfarg_pmd pmd = period_of(INSNS, BIT(40), NOTIFY);
+	int fd = counting(0, BIT(INSNS));
+	struct pfarg_pmc pmc;
+
+	pmcs_for(&pmc, 0, BIT(INSNS), USER);
+	pmc.reg_flags = PFM_REGFL_NO_EMUL64;
+	write_pmd(fd, pmd);
+	start_on(fd, gettid());
+	EXPECT_REFUSED(pfm_write_pmcs(fd, &pmc, 1), EINVAL, "is to notify");
+
+	set_count(fd, INSNS, 0);
+	must(pfm_write_pmcs(fd, &pmc, 1));
+	EXPECT_REFUSED(pfm_write_pmds(fd, &pmd, 1), EINVAL, "is to notify");
+}
+
 /* The values that @count restarts load. The context is stopped, and a period is never reached. */
 static void draw_resets(uint32_t seed, uint64_t mask, uint64_t *resets, int count)
 {

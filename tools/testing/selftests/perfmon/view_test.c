@@ -265,6 +265,48 @@ TEST_F(view, other_counts_do_not_show)
 	end_worker(worker);
 }
 
+/* The first context keeps the session, so nothing clears the PMU in between. */
+static int leave_a_count_behind(struct worker *keeper)
+{
+	int fd = counting(0, BIT(INSNS));
+
+	move_to(0, 0);
+	must(try_load(counting(0, BIT(INSNS)), keeper->pid));
+	load_self(fd);
+	count_loop(fd, 1000);
+	must(pfm_unload_context(fd));
+	return fd;
+}
+
+TEST(counters_of_an_inactive_set_show_nothing)
+{
+	struct worker *keeper = new_worker();
+	int fd = must(try_context(0));
+
+	leave_a_count_behind(keeper);
+	must(try_set(fd, 1, 0, 0));
+	must(try_program(fd, 1, BIT(INSNS), USER));
+	load_self(fd);
+	EXPECT_EQ(0, __rdpmc(pmd_of(INSNS)));
+	end_worker(keeper);
+}
+
+TEST(context_without_counters_starts_none)
+{
+	struct worker *keeper = new_worker();
+	int first = leave_a_count_behind(keeper), empty = must(try_context(0));
+
+	load_self(empty);
+	count_loop(empty, 5000);
+	EXPECT_EQ(0, __rdpmc(pmd_of(INSNS)));
+	must(pfm_unload_context(empty));
+
+	load_self(first);
+	count_loop(first, 1000);
+	EXPECT_EQ(2 * LOOP_INSNS(1000), count_of(first, INSNS));
+	end_worker(keeper);
+}
+
 TEST(only_for_one_set_loaded_on_the_caller)
 {
 	struct worker *worker = new_worker();

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Refusing registers that make sense one by one, but not together. Programs write
+ * them in any order, so this waits for the start, and checks each write after it.
+ */
+#include "context.h"
+
+/* Could @set deliver on @notify, if the PMDs in @quiet had no interrupt? */
+int pfm_check_notify(const struct pfm_context *ctx, const struct pfm_set *set,
+		     u64 notify, u64 quiet)
+{
+	const struct pfm_format *format = ctx->monitor.buffer.format;
+
+	notify &= ~set->precise_pmds;
+	if (notify && format && !format->record)
+		return pfm_refuse(-EINVAL,
+				  "set %u: pmd%u is to notify, but only the PEBS counter fills this buffer",
+				  set->id, (unsigned int)__ffs64(notify));
+	if (notify & quiet)
+		return pfm_refuse(-EINVAL,
+				  "set %u: pmd%u is to notify, but its PMC has PFM_REGFL_NO_EMUL64",
+				  set->id, (unsigned int)__ffs64(notify & quiet));
+	return 0;
+}
+
+static int pfm_check_turn_ends(const struct pfm_set *set)
+{
+	unsigned int num;
+
+	if (!(set->flags & PFM_SETFL_OVFL_SWITCH))
+		return 0;
+	pfm_for_each_reg(num, set->used_pmds) {
+		if (set->pmds[num].switch_count)
+			return 0;
+	}
+	return pfm_refuse(-EINVAL,
+			  "set %u: switches on overflow, but no PMD has a reg_ovfl_switch_cnt",
+			  set->id);
+}
+
+int pfm_check_setup(struct pfm_context *ctx)
+{
+	const struct pfm_format *format = ctx->monitor.buffer.format;
+	struct pfm_set *set;
+	int err;
+
+	if (ctx->checked)
+		return 0;
+
+	/* First, because what it finds can be the cause of what the core would. */
+	err = format && format->check_sets ? format->check_sets(&ctx->monitor) : 0;
+	if (err)
+		return err;
+
+	pfm_for_each_set(set, &ctx->monitor) {
+		err = pfm_check_notify(ctx, set, set->notify_pmds, set->quiet_pmds) ?:
+		      pfm_check_turn_ends(set);
+		if (err)
+			return err;
+	}
+
+	ctx->checked = true;
+	return 0;
+}
