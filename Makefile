@@ -29,7 +29,7 @@ lint: setup
 
 bench: setup
 	@scripts/build-tools bench
-	@scripts/vm -- build/bench/perfmon-bench
+	@scripts/vm --timeout=3600 -- build/bench/perfmon-bench
 
 patch:
 	@mkdir -p build

@@ -43,7 +43,8 @@ struct section {
 static bool next_section(Elf *elf, GElf_Word type, struct section *section)
 {
 	while ((section->scn = elf_nextscn(elf, section->scn))) {
-		if (gelf_getshdr(section->scn, &section->header) && section->header.sh_type == type) {
+		if (gelf_getshdr(section->scn, &section->header) &&
+		    section->header.sh_type == type) {
 			section->data = elf_getdata(section->scn, NULL);
 			return true;
 		}
@@ -127,7 +128,7 @@ static void search_dynamic(struct search *search, Elf *elf, bool defined)
 	for (int i = 1; gelf_getsym(symbols.data, i, &sym); i++) {
 		GElf_Versym version = 0;
 
-		if ((sym.st_shndx != SHN_UNDEF) != defined ||
+		if (defined == (sym.st_shndx == SHN_UNDEF) ||
 		    !has_name(elf_strptr(elf, symbols.header.sh_link, sym.st_name),
 			      search->query->name))
 			continue;
@@ -241,7 +242,9 @@ static bool get_relocation(Elf *elf, const struct section *section, int i, GElf_
 		return gelf_getrela(section->data, i, relocation);
 	if (!gelf_getrel(section->data, i, &plain))
 		return false;
-	*relocation = (GElf_Rela){ plain.r_offset, plain.r_info, initial_word(elf, plain.r_offset) };
+	*relocation = (GElf_Rela){
+		plain.r_offset, plain.r_info, initial_word(elf, plain.r_offset),
+	};
 	return true;
 }
 
@@ -260,10 +263,11 @@ size_t module_slots(struct module *module, const char *name, uint64_t resolver,
 	next_section(elf, SHT_DYNSYM, &symbols);
 	while (next_section(elf, wide ? SHT_RELA : SHT_REL, &section)) {
 		for (int i = 0; get_relocation(elf, &section, i, &entry); i++) {
+			size_t index = GELF_R_SYM(entry.r_info);
 			bool wanted;
 
 			if (name)
-				wanted = gelf_getsym(symbols.data, GELF_R_SYM(entry.r_info), &sym) &&
+				wanted = gelf_getsym(symbols.data, index, &sym) &&
 					 has_name(elf_strptr(elf, symbols.header.sh_link,
 							     sym.st_name), name);
 			else

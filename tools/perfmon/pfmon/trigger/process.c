@@ -35,7 +35,8 @@ struct scan {
 
 bool process_peek(const struct process *process, pid_t tid, uint64_t address, uint64_t *word)
 {
-	struct iovec ours = { word, process->word_size }, theirs = { (void *)address, ours.iov_len };
+	struct iovec ours = { word, process->word_size };
+	struct iovec theirs = { (void *)address, process->word_size };
 
 	*word = 0;
 	return process_vm_readv(tid, &ours, 1, &theirs, 1, 0) > 0;

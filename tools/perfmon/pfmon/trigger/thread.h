@@ -8,6 +8,7 @@
 struct thread {
 	pid_t tid;
 	struct process *process;
+
 	LIST_ENTRY(thread) link;
 	bool has_triggers;
 	bool job_stopped;

@@ -120,6 +120,8 @@ static void on_exec(pid_t pid)
 	launching = false;
 	if (wanted)
 		add_thread(pid, pid, true);
+	else if (pid == command.pid)
+		sigprocmask(SIG_UNBLOCK, &job_signals, NULL);	/* we will not see it stop */
 	restart(wanted ? PTRACE_CONT : PTRACE_DETACH, pid, 0);
 }
 

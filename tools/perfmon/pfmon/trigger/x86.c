@@ -76,8 +76,9 @@ static uint64_t jump_address(const struct stop *stop)
 	uint64_t stored = peek(stop, argument(stop, 0) + format->address_offset);
 	unsigned int bits = stop->process->word_size * CHAR_BIT;
 	uint64_t rotated = stored >> format->rotation | stored << (bits - format->rotation);
+	uint64_t guard = peek(stop, stop->thread_pointer + format->guard_offset);
 
-	return truncate_word(stop, rotated) ^ peek(stop, stop->thread_pointer + format->guard_offset);
+	return truncate_word(stop, rotated) ^ guard;
 }
 
 uint64_t stop_landing(const struct stop *stop, enum escape escape)

@@ -14,8 +14,12 @@ CFLAGS += -I../../../perfmon/lib/include -I$(TOOLS)/include -I$(SELFTESTS) -I../
 vpath pmu.c $(SELFTESTS)
 OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c) pmu.c)
 
-$(O)/perfmon-bench: $(OBJECTS) $(TOOLS)/lib/libperfmon.a
+$(O)/perfmon-bench: $(OBJECTS) $(TOOLS)/lib/libperfmon.a | $(O)/subject
 	$(CC) $(CFLAGS) $^ -o $@
+
+$(O)/subject: subject.S
+	@mkdir -p $(@D)
+	$(CC) -static -nostdlib $< -o $@
 
 $(O)/%.o: %.c Makefile
 	@mkdir -p $(@D)

@@ -62,6 +62,7 @@ static __always_inline long raw_call(long number, long a, long b, long c)
 /* meter.c */
 void require_at(bool holds, const char *condition, const char *file, int line);
 void calibrate(void);
+double instructions_so_far(void);
 bool next_round(struct meter *meter);
 struct cost empty_call(void);
 struct cost added_to_switch(void);
@@ -91,6 +92,17 @@ struct cost perf_switch(int counters);
 struct cost perf_sample(int counters);
 struct cost perf_pebs(int counters);
 struct cost perf_set_switch(int counters);
+
+/* commands.c: the instructions of a command alone, and what each tool adds */
+struct command_cost {
+	double bare, pfmon, perf;
+};
+
+void commands_prepare(void);
+struct command_cost command_true(void);
+struct command_cost command_gcc(void);
+struct command_cost command_processes(void);
+struct command_cost command_call(void);
 
 /* idle.c: instructions in all, and in each subsystem's own functions */
 struct idle_cost {

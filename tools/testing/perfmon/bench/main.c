@@ -44,6 +44,17 @@ static const struct idle_row {
 	{ "idle/fork-exec-exit", idle_exec },
 };
 
+static const struct command_row {
+	const char *name;
+	struct command_cost (*measure)(void);
+	double max_ratio;
+} command_rows[] = {
+	{ "command/true", command_true, 0.5 },
+	{ "command/gcc", command_gcc, 0.5 },
+	{ "command/processes", command_processes, 0.5 },
+	{ "command/call", command_call },
+};
+
 /* "read" stands for "read/1" and "read/4" too. */
 static bool matches(const char *pattern, const char *name)
 {
@@ -60,12 +71,16 @@ static bool is_wanted(char **patterns, const char *name)
 
 static const char *row_name(size_t i)
 {
-	return i < ARRAY_SIZE(rows) ? rows[i].name : idle_rows[i - ARRAY_SIZE(rows)].name;
+	if (i < ARRAY_SIZE(rows))
+		return rows[i].name;
+	i -= ARRAY_SIZE(rows);
+	return i < ARRAY_SIZE(idle_rows) ? idle_rows[i].name :
+					   command_rows[i - ARRAY_SIZE(idle_rows)].name;
 }
 
 static void check_pattern(const char *pattern)
 {
-	size_t count = ARRAY_SIZE(rows) + ARRAY_SIZE(idle_rows);
+	size_t count = ARRAY_SIZE(rows) + ARRAY_SIZE(idle_rows) + ARRAY_SIZE(command_rows);
 	bool help = !strcmp(pattern, "--help");
 
 	for (size_t i = 0; i < count; i++)
@@ -145,6 +160,32 @@ static void run_idle_rows(char **patterns)
 	}
 }
 
+static void run_command_rows(char **patterns)
+{
+	bool first = true;
+
+	for (size_t i = 0; i < ARRAY_SIZE(command_rows); i++) {
+		const struct command_row *row = &command_rows[i];
+		struct command_cost cost;
+
+		if (!is_wanted(patterns, row->name))
+			continue;
+		if (first) {
+			printf("\n%-20s %11s %11s %11s %6s %6s\n", "Added to a command", "alone",
+			       "pfmon", "perf stat", "ratio", "target");
+			commands_prepare();
+			first = false;
+		}
+		cost = row->measure();
+		printf("%-20s %11.0f %11.0f", row->name, cost.bare, cost.pfmon);
+		if (row->max_ratio) {
+			printf(" %11.0f %6.3f", cost.perf, cost.pfmon / cost.perf);
+			print_target(cost.pfmon / cost.perf, row->max_ratio, 2);
+		}
+		putchar('\n');
+	}
+}
+
 int main(int argc, char **argv)
 {
 	struct cost ours[ARRAY_SIZE(rows)], theirs[ARRAY_SIZE(rows)];
@@ -168,5 +209,6 @@ int main(int argc, char **argv)
 		if (is_wanted(argv + 1, rows[i].name))
 			print_row(&rows[i], ours[i], theirs[i]);
 	run_idle_rows(argv + 1);
+	run_command_rows(argv + 1);
 	return 0;
 }

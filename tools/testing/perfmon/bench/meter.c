@@ -32,6 +32,14 @@ static __always_inline void read_tallies(struct meter *meter)
 	meter->insns = (uint64_t)high << 32 | low;
 }
 
+double instructions_so_far(void)
+{
+	struct meter meter;
+
+	read_tallies(&meter);
+	return meter.insns;
+}
+
 static __always_inline struct cost since(const struct meter *meter)
 {
 	struct meter now;

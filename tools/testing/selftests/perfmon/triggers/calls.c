@@ -21,21 +21,16 @@
 #define __noipa		__attribute__((noipa))
 #define THREADS		3
 
-#define for_each_count(count)	for (count = 10; count <= 30; count += 10)
-
-void __longjmp_chk(jmp_buf buffer, int value);
-
 int first_variable, second_variable;
 
 static int number, count;
 static jmp_buf buffer;
 static atomic_bool done;
+static atomic_int calls_made;
 
-static void thrice(counted *function)
+static void thrice(typeof(f) *function)
 {
-	int count;
-
-	for_each_count(count)
+	for (count = 10; count <= 30; count += 10)
 		function(count);
 }
 
@@ -55,13 +50,13 @@ static void kinds(void)
 
 static void many(void)
 {
-	for (int i = 0; i < number; i++)
-		f(1 + i % 100);
+	for (; calls_made < number; calls_made++)
+		f(1 + calls_made % 100);
 }
 
 static void data(void)
 {
-	for_each_count(count)
+	for (count = 10; count <= 30; count += 10)
 		touch(&first_variable, &second_variable);
 }
 
@@ -128,13 +123,15 @@ static void churn(void)
 		in_threads(call_once, plain);
 }
 
+static __noipa const char *opaque(const char *text)
+{
+	return text;
+}
+
 static void string(void)
 {
-	static char text[] = "some text";
-	size_t (*volatile length)(const char *) = strlen;
-
-	for_each_count(count)
-		length(text);
+	for (count = 10; count <= 30; count += 10)
+		number += strlen(opaque("some text"));
 }
 
 static void forks(void)
@@ -160,15 +157,17 @@ static void handler(void)
 
 	sigfillset(&action.sa_mask);
 	sigaction(SIGTRAP, &action, NULL);
-	for_each_count(count)
+	for (count = 10; count <= 30; count += 10)
 		trap();
 }
 
+/* Only once for each call, or a slow machine would do nothing but take signals. */
 static void *pester(void *unused)
 {
-	while (!done) {
-		tgkill(getpid(), getpid(), SIGUSR1);
-		usleep(500);
+	for (int seen = -1; !done; usleep(2000)) {
+		if (seen != calls_made)
+			tgkill(getpid(), getpid(), SIGUSR1);
+		seen = calls_made;
 	}
 	return NULL;
 }
@@ -195,7 +194,7 @@ __noipa void jumps_within(void)
 
 static void jump(void)
 {
-	for_each_count(count) {
+	for (count = 10; count <= 30; count += 10) {
 		jumps_within();
 		f(100000);
 	}
@@ -221,7 +220,7 @@ static void await_line(void)
 static void *call_until_done(void *unused)
 {
 	while (!done)
-		f(10);
+		outer(10);
 	return NULL;
 }
 

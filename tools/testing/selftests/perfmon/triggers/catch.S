@@ -3,7 +3,7 @@
  * try { body(); return NULL; } catch (...) { return the exception; }
  * This is in assembly so that the landing pad has a name.
  */
-#include "functions.h"
+#include "macros.S"
 
 #ifdef __x86_64__
 #define STACK	%rsp

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The comments give the instructions of a call whose argument is N. */
-#include "functions.h"
+#include "macros.S"
 
 function f			/* 2N + 1; it jumps to its own first instruction */
 	dec	COUNT

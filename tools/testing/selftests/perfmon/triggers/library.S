@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A shared library; with PLUGIN, one to load with dlopen(). */
-#include "functions.h"
+#include "macros.S"
 
 #ifdef PLUGIN
 function plugin_only

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TRIGGER := $(OUTPUT)/pfmon_trigger
-TRIGGER_DEPS := $(wildcard triggers/*.h) triggers/rules.mk
+TRIGGER_DEPS := $(addprefix triggers/,functions.h macros.S rules.mk)
 
 # The name says how to link. Binding at start-up makes a first call like the others.
-TRIGGER_CC = $(CC) -O2 -Wall -Werror -pthread -D_GNU_SOURCE -o $@ $(filter %.c %.cc %.S,$^) \
+TRIGGER_CC = $(CC) -O2 -Wall -Werror -pthread -D_GNU_SOURCE -o $@ \
+	     $(filter-out $(TRIGGER_DEPS),$(filter %.c %.cc %.S,$^)) \
 	     $(if $(filter %_32,$@),-m32) $(if $(findstring _static,$(@F)),-static,-z now)
 
 $(addprefix $(TRIGGER)_calls,_32 _static _static_32) $(TRIGGER)_calls: \

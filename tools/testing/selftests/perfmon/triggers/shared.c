@@ -11,12 +11,12 @@
 
 #include "functions.h"
 
-counted shared, versioned, old_versioned, chosen;
+typeof(f) shared, versioned, old_versioned, chosen;
 asm(".symver old_versioned, versioned@OLD");
 
 static void call_library(int count)
 {
-	counted *hidden_twin = dlsym(RTLD_NEXT, "twin");
+	typeof(f) *hidden_twin = dlsym(RTLD_NEXT, "twin");
 
 	shared(count);
 	versioned(count);
@@ -39,7 +39,7 @@ static void call_plugin(char *path, const char *symbol, int count)
 
 	if (pthread_create(&loader, NULL, load, path) || pthread_join(loader, &plugin) || !plugin)
 		errx(1, "cannot load %s", path);
-	((counted *)dlsym(plugin, symbol))(count);
+	((typeof(f) *)dlsym(plugin, symbol))(count);
 	dlclose(plugin);
 }
 

@@ -1,0 +1,124 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The ways to name a trigger.
+
+# shellcheck source=tools/testing/selftests/perfmon/pfmon_trigger_lib.sh
+. ./pfmon_trigger_lib.sh
+
+test_addresses()
+{
+	for program in "${ALL_CALLS[@]}"; do
+		calls "21 41 61" "$(address_of f "$program")" "$program" plain
+	done
+	calls "21 41 61" "pfmon_trigger_library:$(address_of shared "$HERE/pfmon_trigger_library")" \
+		"$SHARED"
+}
+
+test_library_aliases_and_versions()
+{
+	for program in "$SHARED"{,_32}; do
+		calls "21 41 61" shared "$program"
+		calls "21 41 61" shared_alias "$program"
+		calls "21 41 61" internal "$program"
+		calls "24 44 64" versioned "$program"
+		calls "24 44 64" versioned@@NEW "$program"
+		calls "23 43 63" versioned@OLD "$program"
+	done
+	measure --trigger-code-start=shared --trigger-code-stop=shared_alias "$SHARED"
+	lines out "21 $INSNS"
+}
+
+test_module_chooses_between_twins()
+{
+	calls "21 41 61" twin "$SHARED"
+	calls "21 41 61" pfmon_trigger_shared:twin "$SHARED"
+	calls "22 42 62" " pfmon_trigger_library : twin " "$SHARED"
+	ln -s "$HERE/pfmon_trigger_library" link
+	calls "22 42 62" ./link:twin "$SHARED"
+}
+
+test_ifunc()
+{
+	for program in "${ALL_CALLS[@]}"; do
+		calls "21 41 61" picked "$program" kinds
+	done
+	for program in "$SHARED"{,_32}; do
+		calls "21 41 61" chosen "$program"
+		LD_BIND_NOW=1 calls "21 41 61" chosen "$program"
+	done
+}
+
+# strcmp() finds the scene, so only the scene calls strlen().
+test_ifunc_of_the_c_library()
+{
+	local first
+
+	for program in "$CALLS"{,_32}; do
+		measure --function=libc:strlen --per-call "$program" string
+		read -r first _ <out
+		between "$first" 5 60
+		same "$(call_counts)" "$first $first $first"
+	done
+}
+
+test_dlopen()
+{
+	for bits in "" _32; do
+		run 0 pfmon -e instructions --function=plugin_only --per-call "$SHARED$bits" \
+			"$PLUGIN$bits" plugin_only
+		same "$(call_counts)" "21 41 61"
+		run 0 pfmon -e instructions --function="pfmon_trigger_plugin$bits:chosen" --per-call \
+			"$SHARED$bits" "$PLUGIN$bits" chosen
+		same "$(call_counts)" "21 41 61"
+		lines err "pfmon: not measured: 3 new threads; use --follow-pthread or --follow-all"
+	done
+}
+
+test_symbol_file()
+{
+	strip -o stripped "$CALLS"
+	refused 1 "cannot find the function 'f' in the program or its libraries" \
+		--function=f ./stripped plain
+	calls "21 41 61" f --symbol-file="$CALLS" ./stripped plain
+}
+
+test_unknown_names()
+{
+	refused 1 "cannot find the function 'absent' in the program or its libraries" \
+		--function=absent "$CALLS" job
+	refused 1 "cannot find the function 'libc:f' in the program or its libraries" \
+		--function=libc:f "$SHARED" wait
+	refused 1 "cannot find the variable 'f' in the program or its libraries" \
+		--trigger-data-start=f "$CALLS" job
+	# This one could yet have come from dlopen().
+	run 1 pfmon -e instructions --function=absent "$SHARED"
+	lines err "pfmon: cannot find the function 'absent' in the program or its libraries"
+	lines out "not-counted $INSNS # the start trigger never fired"
+}
+
+# A command line for pfmon 3. Today's glibc keeps this name only as an old version.
+test_pthread_mutex_lock()
+{
+	local first total
+	local typed=(pfmon --resolve-addresses --trigger-code-start-address=__pthread_mutex_lock
+		--trigger-code-stop-address=__pthread_mutex_lock -einstructions_retired
+		--follow-pthread)
+
+	for program in "$CALLS"{,_32}; do
+		run 0 "${typed[@]}" "$program" mutex
+		first=$(sum 1 "^ *[0-9]+ $INSNS ")
+		between "$first" 15 80
+		run 0 "${typed[@]}" --trigger-code-repeat --trigger-code-follow --per-call \
+			"$program" mutex
+		has out "^$first $INSNS call 1$"
+		# The 12 calls of the program are alike. The C library makes others.
+		call_tally >tally
+		has tally "x12( |$)"
+		total=$(sum 1 " call ")
+		measure --function=pthread_mutex_lock --follow-pthread --aggregate "$program" mutex
+		lines out "$total $INSNS"
+	done
+}
+
+main "$@"
