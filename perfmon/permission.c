@@ -6,6 +6,7 @@
 #include <linux/cred.h>
 #include <linux/perf_event.h>
 #include <linux/ptrace.h>
+#include <linux/sched/signal.h>
 #include <linux/security.h>
 
 #include "context.h"
@@ -74,17 +75,22 @@ int pfm_permit(const struct pfm_context *ctx, unsigned int needs,
 	       struct task_struct *task)
 {
 	const struct cred *caller;
+	bool is_creator = ctx->cred == current_cred();
 	int err;
 
-	if (!needs && (!task || task == current))
+	if (is_creator && !needs && (!task || task == current))
 		return 0;
 
 	err = pfm_permit_current(needs, task);
-	if (err || ctx->cred == current_cred())
+	if (err || is_creator)
 		return err;
 
 	caller = override_creds(ctx->cred);
 	err = pfm_permit_current(needs, task);
+	/* ptrace lets a process at itself, whoever is asking on its behalf. */
+	if (!err && task && same_thread_group(task, current) &&
+	    !uid_eq(caller->euid, ctx->cred->euid) && !perfmon_capable())
+		err = pfm_refuse(-EPERM, "the context's creator may not monitor this thread");
 	revert_creds(caller);
 	return err;
 }

@@ -84,7 +84,10 @@ void pfm_pebs_restore(struct pfm_monitor *mon)
 static noinline void pfm_pebs_hide_kernel(struct pfm_monitor *mon, u64 ip, u64 cx,
 					  struct pfm_pebs_smpl_entry *entry)
 {
-	ip = pfm_x86_in_syscall_entry(ip) ? cx : pfm_x86_user_ip(mon->task ?: current, NULL);
+	if (pfm_x86_in_syscall_entry(ip))
+		ip = cx;
+	else if (ip >= TASK_SIZE_MAX)
+		ip = pfm_x86_user_ip(mon->task ?: current, NULL);
 
 	memset(entry, 0, pfm_x86.pebs_entry_size);
 	entry->ip = ip < TASK_SIZE_MAX ? ip : 0;
@@ -123,7 +126,7 @@ static void pfm_pebs_convert(struct pfm_monitor *mon, struct pfm_pebs_smpl_entry
 		const struct pebs_gprs *regs = &record->regs;
 
 		if (unlikely(max3(regs->ip, record->basic.ip, record->memory.address) > limit)) {
-			pfm_pebs_hide_kernel(mon, regs->ip, regs->cx, entry);
+			pfm_pebs_hide_kernel(mon, min(regs->ip, record->basic.ip), regs->cx, entry);
 			continue;
 		}
 

@@ -81,6 +81,11 @@ bool pfm_x86_fixup_rdpmc(struct pt_regs *regs)
 /* Here the user address is in RCX, and not on the stack yet. */
 bool pfm_x86_in_syscall_entry(unsigned long ip)
 {
+#ifdef CONFIG_IA32_EMULATION
+	if (ip >= (unsigned long)entry_SYSCALL_compat &&
+	    ip <= (unsigned long)entry_SYSCALL_compat_safe_stack + 16)
+		return true;
+#endif
 #ifdef CONFIG_X86_64
 	return ip >= (unsigned long)entry_SYSCALL_64 &&
 	       ip <= (unsigned long)entry_SYSCALL_64_safe_stack + 16;

@@ -217,6 +217,7 @@ TEST_F(security, plain_user_passes_a_descriptor_to_root)
 
 	EXPECT_REFUSED(try_program(fd, 0, BIT(INSNS), KERNEL), EACCES, "perf_event_paranoid");
 	EXPECT_REFUSED(try_load(fd, roots->pid), EPERM, "ptrace");
+	EXPECT_REFUSED(try_load(fd, gettid()), EPERM, "creator");
 	end_worker(roots);
 }
 
