@@ -32,8 +32,22 @@ static struct {
 
 static void replace(char **text, char *new_text)
 {
-	free(*text);
+	text_put(*text);
 	*text = new_text;
+}
+
+/* Frees @text. */
+static char *to_shared(char *text)
+{
+	char *copy = text_new(text ?: "");
+
+	free(text);
+	return copy;
+}
+
+static struct space *first_space(void)
+{
+	return opt.resolve ? space_new() : NULL;
 }
 
 /* A result bears the name of the last program that was measured. */
@@ -43,8 +57,8 @@ static void set_measured(struct task *task, bool measured)
 	if (!measured)
 		return;
 	task->has_result = true;
-	replace(&task->subject.program, xstrdup(task->program));
-	replace(&task->subject.arguments, xstrdup(task->arguments));
+	replace(&task->subject.program, text_share(task->program));
+	replace(&task->subject.arguments, text_share(task->arguments));
 	verbose("[%d] monitoring %s", task->subject.tid, task->program);
 }
 
@@ -82,11 +96,11 @@ static void adopt(struct task *task)
 	struct task *leader = task_find(task->subject.pid);
 	pid_t tid = task->subject.tid;
 
-	task->space = leader && leader != task ? space_share(leader->space) : space_new();
+	task->space = leader && leader != task ? space_share(leader->space) : first_space();
 	if (opt.sampling && opt.resolve)
 		space_read(task->space, tid);
-	task->program = proc_program(tid);
-	task->arguments = read_text("/proc/%d/cmdline", tid) ?: xstrdup("");
+	task->program = to_shared(proc_program(tid));
+	task->arguments = to_shared(read_text("/proc/%d/cmdline", tid));
 	task->subject.thread = read_text("/proc/%d/comm", tid);
 	images_note_program(task->program);
 	verbose("[%d] attached", tid);
@@ -115,15 +129,15 @@ static void on_task(const struct pfm_rec_task *record)
 	seen.peak = MAX(seen.peak, tasks_live());
 	if (creator) {
 		task->window.inherited = true;
-		task->program = xstrdup(creator->program);
-		task->arguments = xstrdup(creator->arguments);
+		task->program = text_share(creator->program);
+		task->arguments = text_share(creator->arguments);
 		task->space = record->kind == PFM_FL_FOLLOW_THREAD ? space_share(creator->space) :
 								     space_copy(creator->space);
 		set_measured(task, creator->measured);
 	} else if (opt.attach_pid) {
 		adopt(task);
 	} else {
-		task->space = space_new();
+		task->space = first_space();
 		task->launching = true;
 	}
 }
@@ -169,11 +183,12 @@ static void on_exec(struct task *task, const struct pfm_rec_exec *record)
 		add_result(task);
 	if (record->old_tid != record->head.tid)
 		task_change_tid(task, record->head.tid);
-	replace(&task->program, xstrdup(record->strings));
-	replace(&task->arguments, exec_arguments(record));
-	replace(&task->subject.thread, NULL);
+	replace(&task->program, text_new(record->strings));
+	replace(&task->arguments, to_shared(exec_arguments(record)));
+	free(task->subject.thread);
+	task->subject.thread = NULL;
 	space_put(task->space);
-	task->space = space_new();
+	task->space = first_space();
 	images_note_program(task->program);
 
 	if (task->launching)

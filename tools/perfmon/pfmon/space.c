@@ -29,14 +29,18 @@ struct space *space_new(void)
 
 struct space *space_share(struct space *space)
 {
-	space->users++;
+	if (space)
+		space->users++;
 	return space;
 }
 
 struct space *space_copy(const struct space *space)
 {
-	struct space *copy = space_new();
+	struct space *copy;
 
+	if (!space)
+		return NULL;
+	copy = space_new();
 	copy->newest = space->newest;
 	if (copy->newest)
 		copy->newest->users++;

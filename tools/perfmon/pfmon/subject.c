@@ -15,8 +15,8 @@ void subject_init(struct subject *subject, enum scope scope)
 
 void subject_release(struct subject *subject)
 {
-	free(subject->program);
-	free(subject->arguments);
+	text_put(subject->program);
+	text_put(subject->arguments);
 	free(subject->thread);
 	free(subject->latest);
 	free(subject->counts);

@@ -31,7 +31,7 @@ struct subject {
 	int cpu;
 	pid_t pid, tid, ppid;
 	unsigned int execs;		/* results split off before this one */
-	char *program;
+	char *program;			/* this and the next from text_new() */
 	char *arguments;		/* the command line */
 	char *thread;			/* its name, if it is known */
 

@@ -42,8 +42,8 @@ void task_remove(struct task *task)
 	subject_release(&task->subject);
 	space_put(task->space);
 	free(task->arriving);
-	free(task->program);
-	free(task->arguments);
+	text_put(task->program);
+	text_put(task->arguments);
 	free(task);
 }
 

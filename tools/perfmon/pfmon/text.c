@@ -71,19 +71,55 @@ void text_print(FILE *file, const char *text)
 	free(escaped);
 }
 
+struct shared_text {
+	size_t owners;
+	char text[];
+};
+
+static struct shared_text *shared(char *text)
+{
+	return (void *)text - offsetof(struct shared_text, text);
+}
+
+char *text_new(const char *text)
+{
+	size_t size = strlen(text) + 1;
+	struct shared_text *copy = must(malloc(sizeof(*copy) + size));
+
+	copy->owners = 1;
+	return memcpy(copy->text, text, size);
+}
+
+char *text_share(char *text)
+{
+	shared(text)->owners++;
+	return text;
+}
+
+void text_put(char *text)
+{
+	if (text && !--shared(text)->owners)
+		free(shared(text));
+}
+
 struct number_text text_number(uint64_t value, enum number_style style)
 {
 	struct number_text number;
 	char digits[24], *end = number.text;
+	int length = 0;
 
 	if (style == NUMBER_HEX) {
 		sprintf(number.text, "0x%016" PRIx64, value);
 		return number;
 	}
-	for (int length = sprintf(digits, "%" PRIu64, value), i = 0; i < length; i++) {
-		if (style != NUMBER_PLAIN && i && (length - i) % 3 == 0)
+	do {
+		digits[length++] = '0' + value % 10;
+		value /= 10;
+	} while (value);
+	while (length--) {
+		*end++ = digits[length];
+		if (style != NUMBER_PLAIN && length && length % 3 == 0)
 			*end++ = style == NUMBER_US ? ',' : '.';
-		*end++ = digits[i];
 	}
 	*end = '\0';
 	return number;

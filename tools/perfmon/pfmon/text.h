@@ -13,6 +13,11 @@
 char *text_escape(const char *text);
 void text_print(FILE *file, const char *text);
 
+/* Text with several owners, each of which calls text_put(). NULL is allowed for that. */
+char *text_new(const char *text);
+char *text_share(char *text);
+void text_put(char *text);
+
 enum number_style { NUMBER_PLAIN, NUMBER_US, NUMBER_EU, NUMBER_HEX };
 
 struct number_text {

@@ -10,6 +10,8 @@
 #include "text.h"
 #include "util.h"
 
+#define SMALL_BYTES 1024
+
 FILE *verbose_file;
 
 #define FORMAT_ARGUMENTS(format) ({				\
@@ -89,7 +91,14 @@ void *must(void *allocation)
 
 void *xcalloc(size_t count, size_t size)
 {
-	return must(calloc(count ?: 1, size));
+	void *memory;
+
+	if (count > SMALL_BYTES || size > SMALL_BYTES)
+		return must(calloc(count ?: 1, size));
+	/* glibc's calloc() bypasses its cache, and the compiler makes one of a memset(). */
+	memory = must(malloc(count * size ?: 1));
+	explicit_bzero(memory, count * size);
+	return memory;
 }
 
 char *xstrdup(const char *text)

@@ -63,11 +63,31 @@ static void label_cpu(FILE *file, const struct subject *subject)
 		fputs("total   ", file);
 }
 
+/* With a line for every task, printf() would be a third of pfmon's work. */
+static void put(FILE *file, const char *text, int spaces_before, int spaces_after)
+{
+	while (spaces_before-- > 0)
+		putc_unlocked(' ', file);
+	fputs_unlocked(text, file);
+	while (spaces_after-- > 0)
+		putc_unlocked(' ', file);
+}
+
+static void put_id(FILE *file, char separator, pid_t id)
+{
+	putc_unlocked(separator, file);
+	fputs_unlocked(text_number(id, NUMBER_PLAIN).text, file);
+}
+
 static void label_task(FILE *file, const struct subject *subject)
 {
-	fputc(' ', file);
+	putc_unlocked(' ', file);
 	text_print(file, subject->program);
-	fprintf(file, " (%d,%d,%d)", subject->pid, subject->tid, subject->ppid);
+	putc_unlocked(' ', file);
+	put_id(file, '(', subject->pid);
+	put_id(file, ',', subject->tid);
+	put_id(file, ',', subject->ppid);
+	putc_unlocked(')', file);
 }
 
 static void write_counts(struct output *output, const struct subject *subject)
@@ -82,9 +102,12 @@ static void write_counts(struct output *output, const struct subject *subject)
 	for (unsigned int i = 0; width < WIDE && i < nr_events; i++)
 		width = MAX(width, (int)strlen(count_text(&subject->counts[i]).text));
 	for (unsigned int i = 0; i < nr_events; i++) {
+		struct number_text count = count_text(&subject->counts[i]);
+		const char *name = events[i].hw.name;
+
 		label_cpu(file, subject);
-		fprintf(file, "%*s %-*s", width, count_text(&subject->counts[i]).text, name_width,
-			events[i].hw.name);
+		put(file, count.text, width - (int)strlen(count.text), 1);
+		put(file, name, 0, name_width - (int)strlen(name));
 		if (named)
 			label_task(file, subject);
 		explain(file, &subject->counts[i]);
