@@ -156,11 +156,10 @@ int pfm_check_pmc_exists(u32 num);
 int pfm_check_pmd_exists(u32 num);
 __cold void pfm_refuse_read(struct pfm_context *ctx, u32 num, u16 set_id);
 int pfm_check_pmc(struct pfm_context *ctx, struct pfarg_pmc *req);
-int pfm_check_pmd(struct pfm_context *ctx, const struct pfarg_pmd *req,
-		  unsigned int parts);
+int pfm_check_pmd(struct pfm_context *ctx, struct pfarg_pmd *req, unsigned int parts);
 void pfm_write_pmcs(struct pfm_context *ctx, const struct pfarg_pmc *reqs,
 		    unsigned int count);
-void pfm_write_pmds(struct pfm_context *ctx, struct pfarg_pmd *reqs,
+void pfm_write_pmds(struct pfm_context *ctx, const struct pfarg_pmd *reqs,
 		    unsigned int count, unsigned int parts);
 
 /* sets.c */

@@ -38,9 +38,9 @@ static void hardware_wrap_is_no_overflow(struct kunit *test)
 
 	set->pmds[0].value = BIT_ULL(40) - 3;
 	count(set, 0, 2);
-	KUNIT_EXPECT_FALSE(test, set->wrapped);
+	KUNIT_EXPECT_EQ(test, set->wrapped, 0);
 	count(set, 0, 5);
-	KUNIT_EXPECT_TRUE(test, set->wrapped);
+	KUNIT_EXPECT_EQ(test, set->wrapped, 1);
 	KUNIT_EXPECT_EQ(test, set->pending, 0);
 	KUNIT_EXPECT_EQ(test, set->pmds[0].value, BIT_ULL(40) + 4);
 }

@@ -85,9 +85,20 @@ static __always_inline int pfm_invoke(const struct pfm_command *command,
 	return pfm_run_on_copy(command, ctx, arg, narg);
 }
 
-/* For a command with PFM_NEEDS_CTX */
-static __always_inline int pfm_dispatch(const struct pfm_command *command, int fd,
-					void __user *arg, int narg)
+static __always_inline int pfm_invoke_on_pmu(const struct pfm_command *command,
+					     void __user *arg, int narg)
+{
+	int ret = pfm_get_pmu();
+
+	if (ret)
+		return ret;
+	ret = pfm_invoke(command, NULL, arg, narg);
+	pfm_put_pmu();
+	return ret;
+}
+
+static __always_inline int pfm_invoke_on_context(const struct pfm_command *command, int fd,
+						 void __user *arg, int narg)
 {
 	CLASS(fd, desc)(fd);
 	struct file *file = fd_file(desc);
@@ -95,6 +106,16 @@ static __always_inline int pfm_dispatch(const struct pfm_command *command, int f
 	if (unlikely(!file || file->f_op != &pfm_file_ops))
 		return pfm_refuse_descriptor(command, fd, narg);
 	return pfm_invoke(command, file->private_data, arg, narg);
+}
+
+static __always_inline int pfm_dispatch(const struct pfm_command *command, int fd,
+					void __user *arg, int narg)
+{
+	if (command->needs & PFM_NEEDS_CTX)
+		return pfm_invoke_on_context(command, fd, arg, narg);
+	if (command->needs & PFM_NEEDS_PMU)
+		return pfm_invoke_on_pmu(command, arg, narg);
+	return pfm_invoke(command, NULL, arg, narg);
 }
 
 #endif /* _PERFMON_DISPATCH_H */

@@ -45,7 +45,7 @@ void pfm_dfl_init(struct pfm_buffer *buf, const void *arg, size_t extra)
 EXPORT_SYMBOL_GPL(pfm_dfl_init);
 
 /* Store an entry and its PMDs, without publishing it yet; return the entry. */
-void *pfm_dfl_add_entry(struct pfm_buffer *buf, const struct pfm_sample *sample)
+__always_inline void *pfm_dfl_add_entry(struct pfm_buffer *buf, const struct pfm_sample *sample)
 {
 	const struct pfm_pmd *pmd = &sample->set->pmds[sample->pmd];
 	struct pfm_dfl_smpl_entry *entry = buf->data + buf->used;

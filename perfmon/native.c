@@ -60,8 +60,8 @@ static const struct pfm_format *pfm_named_format(const struct pfarg_create *req)
 	return ERR_PTR(-EINVAL);
 }
 
-static int pfm_cmd_create(struct pfm_context *unused, void __user *arg,
-			  unsigned int count)
+static __always_inline int pfm_cmd_create(struct pfm_context *unused, void __user *arg,
+					  unsigned int count)
 {
 	const struct pfm_format *format;
 	struct pfarg_create req __uninitialized;
@@ -364,4 +364,5 @@ PFM_DISPATCHER(pfm_dispatch_start, START)
 PFM_DISPATCHER(pfm_dispatch_stop, STOP)
 PFM_DISPATCHER(pfm_dispatch_write_pmcs, WRITE_PMCS)
 PFM_DISPATCHER(pfm_dispatch_write_pmds, WRITE_PMDS)
+PFM_DISPATCHER(pfm_dispatch_create, CREATE_CONTEXT)
 PFM_DISPATCHER(pfm_dispatch_load, LOAD_CONTEXT)

@@ -200,9 +200,8 @@ void pfm_overflow(struct pfm_monitor *mon, struct pt_regs *regs)
 	unsigned int rounds = 0;
 	struct pfm_sample sample __uninitialized;
 
-	set->wrapped = false;
-	if (set->pending)
-		pfm_begin_sample(mon, &sample, regs);
+	set->wrapped = 0;
+	pfm_begin_sample(mon, &sample, regs);
 
 	/* An overshoot of a whole period leaves the counter pending again. */
 	while (set->pending && !mon->masked) {

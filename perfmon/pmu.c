@@ -21,10 +21,8 @@ static const char *pfm_why_no_pmu = "this processor has no supported PMU";
 /* Keep pfm_pmu as it is, and its module loaded. */
 bool pfm_try_get_pmu(void)
 {
-	if (atomic_inc_not_zero(&pfm_pmu_users))
-		return true;
-
 	guard(mutex)(&pfm_pmu_mutex);
+
 	if (!pfm_pmu || (!atomic_read(&pfm_pmu_users) && !try_module_get(pfm_pmu->owner)))
 		return false;
 	atomic_inc_return(&pfm_pmu_users);
@@ -33,7 +31,7 @@ bool pfm_try_get_pmu(void)
 
 int pfm_get_pmu(void)
 {
-	if (pfm_try_get_pmu())
+	if (likely(atomic_inc_not_zero(&pfm_pmu_users)) || pfm_try_get_pmu())
 		return 0;
 	return pfm_refuse(-ENOSYS, "no PMU description is loaded: %s", READ_ONCE(pfm_why_no_pmu));
 }

@@ -171,8 +171,8 @@ static int pfm_check_sampling(struct pfm_context *ctx, const struct pfarg_pmd *r
 	       pfm_check_bitmap(num, "reg_reset_pmds", req->reg_reset_pmds);
 }
 
-int pfm_check_pmd(struct pfm_context *ctx, const struct pfarg_pmd *req,
-		  unsigned int parts)
+/* On success @req holds the seed that the register will get. */
+int pfm_check_pmd(struct pfm_context *ctx, struct pfarg_pmd *req, unsigned int parts)
 {
 	const struct pfm_format *format = ctx->monitor.buffer.format;
 	int err = pfm_check_pmd_exists(req->reg_num);
@@ -181,6 +181,9 @@ int pfm_check_pmd(struct pfm_context *ctx, const struct pfarg_pmd *req,
 		return err;
 	if (!pfm_find_set(&ctx->monitor, req->reg_set))
 		return pfm_no_such_set(req->reg_set);
+
+	if (req->reg_random_mask && !req->reg_random_seed)
+		req->reg_random_seed = get_random_u32();
 
 	if (parts & PFM_PMD_SAMPLING)
 		err = pfm_check_sampling(ctx, req);
@@ -199,7 +202,7 @@ static void pfm_assign(u64 *regs, u64 which, u64 value)
 	*regs = (*regs & ~which) | (value & which);
 }
 
-static void pfm_apply_pmcs(struct pfm_monitor *mon, void *arg)
+static __always_inline void pfm_apply_pmcs(struct pfm_monitor *mon, void *arg)
 {
 	const struct pfm_vector *vector = arg;
 	const struct pfarg_pmc *req = vector->reqs;
@@ -225,7 +228,7 @@ void pfm_write_pmcs(struct pfm_context *ctx, const struct pfarg_pmc *reqs,
 	pfm_edit(&ctx->monitor, pfm_apply_pmcs, &vector);
 }
 
-static void pfm_apply_values(struct pfm_set *set, const struct pfarg_pmd *req)
+static __always_inline void pfm_apply_values(struct pfm_set *set, const struct pfarg_pmd *req)
 {
 	struct pfm_pmd *pmd = &set->pmds[req->reg_num];
 
@@ -243,7 +246,7 @@ static void pfm_apply_values(struct pfm_set *set, const struct pfarg_pmd *req)
 	set->unreset &= ~BIT_ULL(req->reg_num);
 }
 
-static void pfm_apply_sampling(struct pfm_set *set, const struct pfarg_pmd *req)
+static __always_inline void pfm_apply_sampling(struct pfm_set *set, const struct pfarg_pmd *req)
 {
 	struct pfm_pmd *pmd = &set->pmds[req->reg_num];
 
@@ -257,7 +260,7 @@ static void pfm_apply_sampling(struct pfm_set *set, const struct pfarg_pmd *req)
 		   req->reg_flags & PFM_REGFL_OVFL_NOTIFY ? U64_MAX : 0);
 }
 
-static void pfm_apply_pmds(struct pfm_monitor *mon, void *arg)
+static __always_inline void pfm_apply_pmds(struct pfm_monitor *mon, void *arg)
 {
 	const struct pfm_vector *vector = arg;
 	const struct pfarg_pmd *req = vector->reqs;
@@ -277,15 +280,10 @@ static void pfm_apply_pmds(struct pfm_monitor *mon, void *arg)
 		pfm_update_view(mon);
 }
 
-void pfm_write_pmds(struct pfm_context *ctx, struct pfarg_pmd *reqs,
+void pfm_write_pmds(struct pfm_context *ctx, const struct pfarg_pmd *reqs,
 		    unsigned int count, unsigned int parts)
 {
 	struct pfm_vector vector = { reqs, count, parts };
-
-	for (unsigned int i = 0; i < count; i++) {
-		if (reqs[i].reg_random_mask && !reqs[i].reg_random_seed)
-			reqs[i].reg_random_seed = get_random_u32();
-	}
 
 	ctx->checked = false;
 	pfm_edit(&ctx->monitor, pfm_apply_pmds, &vector);

@@ -11,7 +11,7 @@
 #define PFM_RANDOM_MODULUS	0x7fffffffU
 
 /* Park and Miller's generator, which perfmon 2.0 programs can rely on */
-static noinline u32 pfm_draw(struct pfm_pmd *pmd)
+static u32 pfm_draw(struct pfm_pmd *pmd)
 {
 	u32 drawn = pmd->seed;
 	u64 product = mul_u32_u32(drawn, 16807);
@@ -25,17 +25,21 @@ static noinline u32 pfm_draw(struct pfm_pmd *pmd)
 	return drawn;
 }
 
+static noinline u64 pfm_random_events(struct pfm_pmd *pmd)
+{
+	u64 random = pfm_draw(pmd);
+
+	if (upper_32_bits(pmd->random_mask))
+		random |= (u64)pfm_draw(pmd) << 32;
+	return random & pmd->random_mask;
+}
+
 static __always_inline u64 pfm_next_reset(struct pfm_pmd *pmd, bool use_long)
 {
 	u64 value = use_long ? pmd->long_reset : pmd->short_reset;
 
-	if (unlikely(pmd->random)) {
-		u64 random = pfm_draw(pmd);
-
-		if (upper_32_bits(pmd->random_mask))
-			random |= (u64)pfm_draw(pmd) << 32;
-		value -= random & pmd->random_mask;
-	}
+	if (unlikely(pmd->random))
+		value -= pfm_random_events(pmd);
 	pmd->last_reset = value;
 	return value;
 }

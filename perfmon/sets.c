@@ -88,7 +88,7 @@ int pfm_create_set(struct pfm_context *ctx, u16 id, u32 flags, u64 timeout)
 		return err;
 
 	ctx->checked = false;
-	set = pfm_search_set(mon, id);
+	set = first ? NULL : pfm_search_set(mon, id);
 	if (set) {
 		pfm_init_set(set, id, flags, timeout);
 		return 0;

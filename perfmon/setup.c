@@ -53,8 +53,9 @@ int pfm_check_setup(struct pfm_context *ctx)
 		return err;
 
 	pfm_for_each_set(set, &ctx->monitor) {
-		err = pfm_check_notify(ctx, set, set->notify_pmds, set->quiet_pmds) ?:
-		      pfm_check_turn_ends(set);
+		if (set->notify_pmds)
+			err = pfm_check_notify(ctx, set, set->notify_pmds, set->quiet_pmds);
+		err = err ?: pfm_check_turn_ends(set);
 		if (err)
 			return err;
 	}

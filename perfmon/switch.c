@@ -40,6 +40,7 @@ DEFINE_PER_CPU(struct pfm_monitor *, pfm_running_monitor);
 DEFINE_STATIC_CALL_NULL(pfm_arch_enter, *((struct pfm_arch *)NULL)->enter);
 DEFINE_STATIC_CALL_NULL(pfm_arch_leave, *((struct pfm_arch *)NULL)->leave);
 DEFINE_STATIC_CALL_NULL(pfm_arch_restore, *((struct pfm_arch *)NULL)->restore);
+DEFINE_STATIC_CALL_NULL(pfm_arch_reload, *((struct pfm_arch *)NULL)->reload);
 DEFINE_STATIC_CALL_NULL(pfm_arch_start, *((struct pfm_arch *)NULL)->start);
 DEFINE_STATIC_CALL_NULL(pfm_arch_save, *((struct pfm_arch *)NULL)->save);
 DEFINE_STATIC_CALL_NULL(pfm_arch_read, *((struct pfm_arch *)NULL)->read);
@@ -52,6 +53,7 @@ void pfm_use_arch(const struct pfm_arch *arch)
 	static_call_update(pfm_arch_enter, arch->enter);
 	static_call_update(pfm_arch_leave, arch->leave);
 	static_call_update(pfm_arch_restore, arch->restore);
+	static_call_update(pfm_arch_reload, arch->reload ?: arch->restore);
 	static_call_update(pfm_arch_start, arch->start);
 	static_call_update(pfm_arch_save, arch->save);
 	static_call_update(pfm_arch_read, arch->read);
@@ -344,8 +346,10 @@ enum pfm_interrupt_result pfm_handle_interrupt(struct pt_regs *regs, bool *wrapp
 	if (unlikely(mon->masked || mon->set->switch_due)) {
 		pfm_account(mon);
 		pfm_catch_up(mon);
+		static_call(pfm_arch_restore)(mon);
+	} else {
+		static_call(pfm_arch_reload)(mon);
 	}
-	static_call(pfm_arch_restore)(mon);
 	pfm_stat_time(ovfl_intr_ns, start);
 
 	if (likely(!mon->masked))

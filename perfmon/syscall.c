@@ -51,21 +51,6 @@ int pfm_refuse_descriptor(const struct pfm_command *command, int fd, int narg)
 	return err ?: pfm_refuse(-EBADF, "descriptor %d is not a perfmon context", fd);
 }
 
-static int pfm_dispatch_without_context(const struct pfm_command *command,
-					void __user *arg, int narg)
-{
-	bool needs_pmu = command->needs & PFM_NEEDS_PMU;
-	int ret = needs_pmu ? pfm_get_pmu() : 0;
-
-	if (ret)
-		return ret;
-
-	ret = pfm_invoke(command, NULL, arg, narg);
-	if (needs_pmu)
-		pfm_put_pmu();
-	return ret;
-}
-
 static noinline int pfm_perfmonctl(int fd, int cmd, void __user *arg, int narg)
 {
 	const struct pfm_command *command = pfm_find_command(cmd);
@@ -77,10 +62,7 @@ static noinline int pfm_perfmonctl(int fd, int cmd, void __user *arg, int narg)
 	pfm_debug("cmd=%s idx=%d narg=0x%x argsz=%u count=%d", command->name, cmd,
 		  command->needs & (PFM_ANY | PFM_SOME) ? -1 : !!(command->needs & PFM_COUNTED),
 		  command->size, narg);
-	if (command->needs & PFM_NEEDS_CTX)
-		ret = pfm_dispatch(command, fd, arg, narg);
-	else
-		ret = pfm_dispatch_without_context(command, arg, narg);
+	ret = pfm_dispatch(command, fd, arg, narg);
 	pfm_debug("cmd=%s ret=%d", command->name, ret);
 	return ret;
 }
@@ -110,6 +92,8 @@ SYSCALL_DEFINE4(perfmonctl, int, fd, int, cmd, void __user *, arg, int, narg)
 			return pfm_dispatch_write_pmcs(fd, arg, narg);
 		if (cmd == PFM_CMD_LOAD_CONTEXT)
 			return pfm_dispatch_load(fd, arg, narg);
+		if (cmd == PFM_CMD_CREATE_CONTEXT)
+			return pfm_dispatch_create(fd, arg, narg);
 	}
 	return pfm_perfmonctl(fd, cmd, arg, narg);
 }

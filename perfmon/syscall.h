@@ -66,6 +66,7 @@ int pfm_dispatch_start(int fd, void __user *arg, int narg);
 int pfm_dispatch_stop(int fd, void __user *arg, int narg);
 int pfm_dispatch_write_pmcs(int fd, void __user *arg, int narg);
 int pfm_dispatch_write_pmds(int fd, void __user *arg, int narg);
+int pfm_dispatch_create(int fd, void __user *arg, int narg);
 int pfm_dispatch_load(int fd, void __user *arg, int narg);
 
 /* The commands that are the same in both interfaces */

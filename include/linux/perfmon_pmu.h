@@ -98,7 +98,7 @@ struct pfm_pmd {
  * struct pfm_set - an event set: one copy of all registers
  * @node: in the tree of its monitor.
  * @id: chosen by the user.
- * @wrapped: a counter has wrapped in hardware, and the core has yet to look.
+ * @wrapped: how many counters have wrapped in hardware since the core looked.
  * @switch_due: its turn ends as soon as the monitor is not masked.
  * @restore_after_save: &pfm_arch.save leaves the hardware unfit for a start.
  * @flags: PFM_SETFL_*.
@@ -123,7 +123,7 @@ struct pfm_pmd {
 struct pfm_set {
 	struct rb_node	node;
 	u16		id;
-	bool		wrapped;
+	u8		wrapped;
 	bool		switch_due;
 	bool		restore_after_save;
 	u32		flags;
@@ -251,10 +251,17 @@ static inline bool pfm_past_start(const struct pfm_monitor *mon)
 struct pfm_set *pfm_search_set(const struct pfm_monitor *mon, u16 id);
 bool pfm_is_system_wide(const struct pfm_monitor *mon);
 
+static inline struct pfm_set *pfm_set_after(const struct pfm_monitor *mon,
+					    const struct pfm_set *set)
+{
+	if (likely(mon->nr_sets == 1))
+		return set ? NULL : mon->set;
+	return pfm_to_set(set ? rb_next(&set->node) : rb_first(&mon->sets));
+}
+
 /* In order of id */
-#define pfm_for_each_set(set, mon)					\
-	for (set = pfm_to_set(rb_first(&(mon)->sets)); set;		\
-	     set = pfm_to_set(rb_next(&set->node)))
+#define pfm_for_each_set(set, mon) \
+	for (set = pfm_set_after(mon, NULL); set; set = pfm_set_after(mon, set))
 
 /**
  * struct pfm_arch - how an architecture drives its PMUs
@@ -274,6 +281,7 @@ bool pfm_is_system_wide(const struct pfm_monitor *mon);
  * @enter: @mon is now live here, and restored.
  * @leave: it no longer is.
  * @restore: make the stopped hardware hold @mon's set. Cannot fail.
+ * @reload: optional; the same if only the PMDs have changed since @save.
  * @start: start counting.
  * @save: stop counting, acknowledge overflows, and pass each counter in use to
  *	pfm_fold_counter(). Any other PMD in use just gets its value.
@@ -299,6 +307,7 @@ struct pfm_arch {
 	void (*enter)(struct pfm_monitor *mon);
 	void (*leave)(struct pfm_monitor *mon);
 	void (*restore)(struct pfm_monitor *mon);
+	void (*reload)(struct pfm_monitor *mon);
 	void (*start)(struct pfm_monitor *mon);
 	void (*save)(struct pfm_monitor *mon);
 	s64 (*read)(unsigned int num);
@@ -393,7 +402,7 @@ static inline void pfm_fold_counter(struct pfm_set *set, unsigned int num,
 
 	set->pmds[num].value = base + offset;
 	if (unlikely(offset >= 0)) {
-		set->wrapped = true;
+		set->wrapped++;
 		if (!base && !(set->quiet_pmds & BIT_ULL(num)))
 			set->pending |= BIT_ULL(num);
 	}

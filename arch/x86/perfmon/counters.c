@@ -60,6 +60,9 @@ void pfm_x86_prepare(struct pfm_set *set)
 	u64 fields = 0;
 	unsigned int num;
 
+	if (!set->used_pmds)
+		return;
+
 	pfm_for_each_reg(num, set->used_pmds >> PFM_X86_FIRST_FIXED)
 		fields |= PFM_X86_FIXED_BITS(num, INTEL_FIXED_BITS_MASK);
 	set->arch_config = fields ? set->pmcs[PFM_X86_FIXED_CTRL] & fields : 0;
@@ -98,11 +101,23 @@ static noinline void pfm_x86_restore_pebs(struct pfm_x86_cpu *cpu, struct pfm_mo
 		pfm_x86_write_pebs_enable(cpu, mon->set->precise_pmds);
 }
 
+static __always_inline void pfm_x86_load_counters(struct pfm_x86_cpu *cpu,
+						  const struct pfm_set *set)
+{
+	unsigned int num;
+
+	pfm_for_each_reg(num, set->used_pmds) {
+		s64 offset = pfm_counter_offset(set->pmds[num].value, PFM_X86_LOW_BITS);
+
+		if (cpu->offsets[num] != offset)
+			pfm_x86_write_counter(cpu, num, offset);
+	}
+}
+
 void pfm_x86_restore(struct pfm_monitor *mon)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
 	struct pfm_set *set = mon->set;
-	unsigned int num;
 
 	if (cpu->live != mon->claimed) {
 		cpu->live = mon->claimed;
@@ -130,12 +145,15 @@ void pfm_x86_restore(struct pfm_monitor *mon)
 			pfm_x86_write_fixed(cpu, fixed);
 	}
 
-	pfm_for_each_reg(num, set->used_pmds) {
-		s64 offset = pfm_counter_offset(set->pmds[num].value, PFM_X86_LOW_BITS);
+	pfm_x86_load_counters(cpu, set);
+}
 
-		if (cpu->offsets[num] != offset)
-			pfm_x86_write_counter(cpu, num, offset);
-	}
+void pfm_x86_reload(struct pfm_monitor *mon)
+{
+	if (unlikely(mon->set->precise_pmds))
+		pfm_x86_restore(mon);
+	else
+		pfm_x86_load_counters(this_cpu_ptr(&pfm_x86_cpu), mon->set);
 }
 
 /* An NMI may find perf in the middle of a change, with its counters off. */
@@ -194,7 +212,7 @@ void pfm_x86_stop(struct pfm_x86_cpu *cpu)
 	__pfm_x86_stop(cpu);
 }
 
-void pfm_x86_acknowledge(struct pfm_x86_cpu *cpu, u64 resources)
+__always_inline void pfm_x86_acknowledge(struct pfm_x86_cpu *cpu, u64 resources)
 {
 	if (pfm_x86.global_ack)
 		wrmsrl(pfm_x86.global_ack, pfm_x86_global_bits(resources) |
@@ -224,8 +242,8 @@ void pfm_x86_save(struct pfm_monitor *mon)
 		return;
 	pfm_x86_acknowledge(cpu, cpu->live);
 
-	if (!pfm_x86.self_masking)
-		pfm_x86_expect_nmis(cpu, set);
+	if (!pfm_x86.self_masking && set->wrapped > !!in_nmi())
+		pfm_x86_expect_nmis(cpu, set->wrapped - !!in_nmi());
 
 	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && set->precise_pmds) {
 		cpu->offsets[0] = __pfm_x86_read(0);

@@ -128,6 +128,7 @@ void pfm_x86_write_pebs_enable(struct pfm_x86_cpu *cpu, u64 value);
 void pfm_x86_zero_counters(struct pfm_x86_cpu *cpu, u64 pmds);
 void pfm_x86_prepare(struct pfm_set *set);
 void pfm_x86_restore(struct pfm_monitor *mon);
+void pfm_x86_reload(struct pfm_monitor *mon);
 void pfm_x86_start(struct pfm_monitor *mon);
 void pfm_x86_stop(struct pfm_x86_cpu *cpu);
 void pfm_x86_acknowledge(struct pfm_x86_cpu *cpu, u64 resources);
@@ -135,7 +136,7 @@ void pfm_x86_save(struct pfm_monitor *mon);
 s64 pfm_x86_read(unsigned int num);
 
 /* nmi.c */
-void pfm_x86_expect_nmis(struct pfm_x86_cpu *cpu, const struct pfm_set *set);
+void pfm_x86_expect_nmis(struct pfm_x86_cpu *cpu, unsigned int count);
 
 /* user.c */
 bool pfm_x86_may_read_in_user_mode(void);

@@ -15,16 +15,12 @@
 #define PFM_X86_NMI_LATENCY	(HZ / 10)
 
 /* Each counter that has wrapped sends an NMI, unless the processor merges them. */
-void pfm_x86_expect_nmis(struct pfm_x86_cpu *cpu, const struct pfm_set *set)
+void pfm_x86_expect_nmis(struct pfm_x86_cpu *cpu, unsigned int count)
 {
-	unsigned int num, late = 0;
-
 	if (!time_after(jiffies, cpu->late_until))
-		late = cpu->late_nmis;
-	pfm_for_each_reg(num, set->used_pmds)
-		late += cpu->offsets[num] >= 0;
+		count += cpu->late_nmis;
 
-	cpu->late_nmis = min(late, PFM_X86_MAX_GENERAL);
+	cpu->late_nmis = min_t(unsigned int, count, PFM_X86_MAX_GENERAL);
 	cpu->late_until = jiffies + PFM_X86_NMI_LATENCY;
 }
 NOKPROBE_SYMBOL(pfm_x86_expect_nmis);
@@ -84,7 +80,7 @@ int pfm_x86_nmi_begin(struct pt_regs *regs)
 		wrapped = pfm_x86_stand_aside(cpu);
 	cpu->resume = result == PFM_INTERRUPT_RESUME;
 
-	cpu->nmi_was_due = (wrapped && pfm_x86.self_masking) || pfm_x86_nmi_was_due(cpu);
+	cpu->nmi_was_due = wrapped || pfm_x86_nmi_was_due(cpu);
 	return wrapped;
 }
 NOKPROBE_SYMBOL(pfm_x86_nmi_begin);

@@ -195,6 +195,6 @@ void pfm_pebs_save(struct pfm_monitor *mon, s64 offset)
 	if (pfm_buffer_full(&mon->buffer)) {
 		pfm_move_counter(pmd, min(pmd->value - reload, ~pmd->long_reset));
 		set->pending |= BIT_ULL(0);
-		set->wrapped = true;
+		set->wrapped++;
 	}
 }

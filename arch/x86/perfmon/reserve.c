@@ -47,7 +47,7 @@ int pfm_x86_refuse_kept(u64 resources)
 	return 0;
 }
 
-static void pfm_x86_book(int cpu, u64 resources, bool add)
+static __always_inline void pfm_x86_book(int cpu, u64 resources, bool add)
 {
 	u64 *reserved = cpu < 0 ? &pfm_x86_thread_reserved :
 				  per_cpu_ptr(&pfm_x86_cpu.reserved, cpu);
