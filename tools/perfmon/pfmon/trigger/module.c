@@ -126,9 +126,10 @@ static void search_dynamic(struct search *search, Elf *elf, bool defined)
 		return;
 	next_section(elf, SHT_GNU_versym, &versions);
 	for (int i = 1; gelf_getsym(symbols.data, i, &sym); i++) {
+		bool is_defined = sym.st_shndx != SHN_UNDEF;
 		GElf_Versym version = 0;
 
-		if (defined == (sym.st_shndx == SHN_UNDEF) ||
+		if (is_defined != defined ||
 		    !has_name(elf_strptr(elf, symbols.header.sh_link, sym.st_name),
 			      search->query->name))
 			continue;
