@@ -54,13 +54,14 @@ apply_in()
 		--allow-empty "$@"
 }
 
+# unpack_linux TARBALL
 unpack_linux()
 {
 	[[ ! -d $PRISTINE ]] || return 0
 	rm -rf "$PRISTINE.new"
 	mkdir -p "$PRISTINE.new"
-	step "unpacking $LINUX_TARBALL" "$LINUX_CACHE/unpack.log" \
-		env XZ_OPT=-T0 tar -xf "$LINUX_TARBALL" -C "$PRISTINE.new" \
+	step "unpacking $1" "$LINUX_CACHE/unpack.log" \
+		env XZ_OPT=-T0 tar -xf "$1" -C "$PRISTINE.new" \
 		--strip-components=1 --no-same-owner
 	mv "$PRISTINE.new" "$PRISTINE"
 }
@@ -69,15 +70,15 @@ unpack_linux()
 # to the directory for all that is built from it.
 find_linux()
 {
-	local id
+	local variable=LINUX_TARBALL tarball id
 
 	require_supported_linux
-	LINUX_TARBALL=${LINUX_TARBALL:-/usr/src/linux-source-$LINUX.tar.xz}
-	[[ -f $LINUX_TARBALL ]] ||
-		die "no $LINUX_TARBALL: run scripts/setup, or set LINUX_TARBALL"
+	[[ $LINUX == 6.12 ]] || variable=LINUX_${LINUX/./_}_TARBALL
+	tarball=${!variable:-/usr/src/linux-source-$LINUX.tar.xz}
+	[[ -f $tarball ]] || die "no $tarball: run scripts/setup, or set $variable"
 
-	id=$(stat -L -c '%s %Y' "$LINUX_TARBALL" | hash_text)
+	id=$(stat -L -c '%s %Y' "$tarball" | hash_text)
 	LINUX_CACHE=$CACHE/linux-$LINUX-$id
 	PRISTINE=$LINUX_CACHE/pristine
-	[[ -d $PRISTINE ]] || locked "linux-$LINUX" unpack_linux
+	[[ -d $PRISTINE ]] || locked "linux-$LINUX" unpack_linux "$tarball"
 }

@@ -67,6 +67,9 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 #define pfm_x86_fixed_counters()	(BIT_ULL(x86_pmu.num_counters_fixed) - 1)
 #define pfm_pebs_latency(meminfo)	((meminfo).latency)
 
+#define MSR_IA32_PMC_V6_FX0_CTR		0x1980
+#define MSR_IA32_PMC_V6_STEP		4
+
 #define INTEL_FIXED_BITS_MASK		0xfULL
 #define INTEL_FIXED_BITS_STRIDE		4
 #define INTEL_FIXED_0_KERNEL		BIT_ULL(0)
