@@ -19,6 +19,8 @@ kgid_t pfm_sys_group = INVALID_GID;
 #define pfm_paranoia()			READ_ONCE(sysctl_perf_event_paranoid)
 #define pfm_ask_security_modules(type)	security_perf_event_open(type)
 #else
+enum { PERF_SECURITY_OPEN, PERF_SECURITY_CPU, PERF_SECURITY_KERNEL };
+
 #define pfm_paranoia()			2
 #define pfm_ask_security_modules(type)	0
 #endif

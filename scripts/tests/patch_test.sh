@@ -35,6 +35,28 @@ test_apply_equals_the_patch()
 	expect_equal "$(find applied -name qemu -o -name vm -o -name COPYING)" ""
 }
 
+test_series_is_taken_from_the_tree()
+{
+	local LINUX=6.1
+
+	find_linux
+	small_tree tree
+	LINUX=6.12 "$APPLY" tree
+	expect_text tree/arch/ia64/kernel/syscalls/syscall.tbl sys_perfmonctl
+	cmp "$ROOT"/arch/ia64/perfmon/hardware.c tree/arch/ia64/perfmon/hardware.c
+}
+
+# added_lines SERIES
+added_lines()
+{
+	cat "$ROOT/patches/linux-$1"/*-{core,x86}-hooks.patch | grep '^+[^+]' | sort -u
+}
+
+test_older_series_has_every_hook()
+{
+	expect_equal "$(comm -23 <(added_lines 6.12) <(added_lines 6.1))" ""
+}
+
 test_repeat_check_and_reverse()
 {
 	small_tree "my tree"

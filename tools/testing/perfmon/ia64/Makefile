@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make O=DIR HEADERS=DIR [CROSS_COMPILE=PREFIX]
+#
+# Builds the IA-64 selftests as an initramfs. HEADERS comes from the kernel's
+# "make headers_install". There is no C library.
+
+CROSS_COMPILE ?= ia64-linux-gnu-
+CFLAGS := -O1 -Wall -Werror -ffreestanding -nostdlib -static -isystem $(HEADERS)
+
+$(O)/initramfs.cpio: $(O)/init
+	cd $(O) && echo init | cpio --quiet -o -H newc -R 0:0 >$(@F)
+
+$(O)/init: $(wildcard *.[chS])
+	$(CROSS_COMPILE)gcc $(CFLAGS) $(filter-out %.h,$^) -lgcc -o $@
