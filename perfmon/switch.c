@@ -432,11 +432,23 @@ static void pfm_stop_for_good(void *unused)
 	pfm_refresh_cpu(NULL);
 }
 
-/* A kernel started by kexec must not inherit interrupts, or writes by PEBS. */
+static void pfm_clean_for_good(void *unused)
+{
+	pfm_clean_cpu();
+}
+
+/*
+ * A kernel started by kexec must not inherit interrupts, or writes by PEBS.
+ * Stopping is not enough, as its perf would start whatever is still programmed.
+ */
 static int pfm_reboot(struct notifier_block *block, unsigned long action, void *cmd)
 {
 	static_call_update(pfm_arch_start, NULL);
 	on_each_cpu(pfm_stop_for_good, NULL, true);
+
+	static_call_update(pfm_arch_restore, NULL);
+	static_call_update(pfm_arch_save, NULL);
+	on_each_cpu(pfm_clean_for_good, NULL, true);
 	return NOTIFY_OK;
 }
 

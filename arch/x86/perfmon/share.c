@@ -199,6 +199,10 @@ void pfm_x86_take(struct pfm_x86_cpu *cpu)
 	pfm_x86_blank(cpu, wanted);
 	pfm_x86_acknowledge(cpu, wanted);
 
+	/* perf's copy of the register outlives a suspend, which clears it. */
+	if (wanted & PFM_X86_PEBS)
+		cpuc->active_pebs_data_cfg = 0;
+
 	/* Or perf would zero them when it next lets a task read its counters. */
 	pfm_for_each_reg(idx, pfm_x86_global_bits(wanted))
 		__clear_bit(idx, cpuc->dirty);
