@@ -6,6 +6,7 @@
 #include "info.h"
 #include "option_table.h"
 #include "sampling.h"
+#include "self_test.h"
 
 #define MAX_SECONDS	BIT_ULL(32)
 #define NUMBER(field, least, most)	.number = &opt.field, .min = (least), .max = (most)
@@ -70,6 +71,8 @@ const struct option_row option_table[] = {
 	{ "help", 'h', NULL, "print this text", .inform = options_help },
 	{ "version", 'V', NULL, "print the version", .inform = info_version },
 	{ "info", 'I', NULL, "describe this machine", .inform = info_machine },
+	{ "self-test", 0, NULL, "try counting, overflow and PEBS on this machine",
+	  .inform = self_test },
 	{ "show-events", 'l', "[REGEX]", "list events", .inform = info_list_events },
 	{ "long-show-events", 'L', "[REGEX]", "list events with their unit masks",
 	  .inform = info_list_umasks },

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * --self-test: measuring a loop whose length is known, in each way that the PMU
+ * offers. Silicon counts an extra instruction for each interrupt, and samples
+ * late, so the checks ask for near and not for exact.
+ */
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <linux/perfmon_formats.h>
+#include <linux/perfmon_pebs.h>
+
+#include "../lib/x86.h"
+#include "context.h"
+#include "info.h"
+#include "self_test.h"
+
+#define ROUNDS		10
+#define LOOPS		1000000ULL
+#define INSTRUCTIONS	(ROUNDS * LOOPS * 2)
+#define PERIOD		500009ULL
+#define SAMPLES		(INSTRUCTIONS / PERIOD)
+#define BUFFER_BYTES	32768
+
+#define COUNT_SLACK	(INSTRUCTIONS / 200)
+#define SAMPLE_SLACK	1
+#define STRAY_SAMPLES	(SAMPLES / 10)
+
+extern const char self_test_loop[], self_test_loop_end[];
+
+static unsigned int nr_checks, nr_failures;
+
+static __attribute__((noipa)) void spin(uint64_t loops)
+{
+	asm volatile("self_test_loop:\n"
+		     "dec %0\n"
+		     "jnz self_test_loop\n"
+		     "self_test_loop_end:\n"
+		     : "+r" (loops));
+}
+
+static bool in_loop(uint64_t address)
+{
+	return address >= (uintptr_t)self_test_loop && address <= (uintptr_t)self_test_loop_end;
+}
+
+static bool near(uint64_t value, uint64_t expected, uint64_t slack)
+{
+	return value + slack >= expected && value <= expected + slack;
+}
+
+/* The caller ends the line. */
+static void judge(bool good, const char *check, const struct pfm_event *event)
+{
+	nr_checks++;
+	nr_failures += !good;
+	printf("%-4s %-8s pmd%-2u  ", good ? "ok" : "FAIL", check, event->pmd);
+}
+
+static int create(const char *format, const void *argument, size_t size)
+{
+	int fd = pfm_create_context(&(struct pfarg_ctx){}, format, argument, size);
+
+	if (fd < 0)
+		die_refused("cannot create a context");
+	return fd;
+}
+
+/* The sleeps make the kernel save and restore the counter. Returns its last value. */
+static uint64_t measure(int fd, struct pfm_event *event, uint64_t period)
+{
+	struct pfarg_pmd pmd = {
+		.reg_value = -period, .reg_long_reset = -period, .reg_short_reset = -period,
+	};
+	struct pfarg_pmc pmc;
+
+	if (pfm_events_assign(event, 1, &available, &pmc) < 0)
+		die_refused("cannot choose a counter");
+	pmd.reg_num = event->pmd;
+	if (pfm_write_pmcs(fd, &pmc, 1) || pfm_write_pmds(fd, &pmd, 1) ||
+	    context_load(fd, gettid()) || pfm_start(fd, NULL))
+		die_refused("cannot start pmd%u", event->pmd);
+	for (int round = 0; round < ROUNDS; round++) {
+		spin(LOOPS);
+		usleep(100);
+	}
+	if (pfm_stop(fd) || pfm_read_pmds(fd, &pmd, 1))
+		die_refused("cannot read pmd%u", event->pmd);
+	return pmd.reg_value;
+}
+
+static void check_counting(struct pfm_event *event)
+{
+	int fd = create(NULL, NULL, 0);
+	uint64_t count = measure(fd, event, 0);
+
+	close(fd);
+	judge(near(count, INSTRUCTIONS, COUNT_SLACK), "counting", event);
+	printf("%" PRIu64 " instructions, expected about %llu\n", count, INSTRUCTIONS);
+}
+
+/* Measure, and close @fd. Its buffer stays mapped. */
+static void *take_samples(int fd, struct pfm_event *event)
+{
+	void *buffer = mmap(NULL, BUFFER_BYTES, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (buffer == MAP_FAILED)
+		die_errno("cannot map the sampling buffer");
+	measure(fd, event, PERIOD);
+	close(fd);
+	return buffer;
+}
+
+static void judge_samples(const char *check, const struct pfm_event *event, uint64_t samples,
+			  uint64_t hits)
+{
+	judge(near(samples, SAMPLES, SAMPLE_SLACK) && near(hits, samples, STRAY_SAMPLES), check,
+	      event);
+	printf("%" PRIu64 " samples, %" PRIu64 " in the loop, expected about %llu\n", samples, hits,
+	       SAMPLES);
+}
+
+static void check_overflow(struct pfm_event *event)
+{
+	struct pfm_dfl_smpl_arg argument = { .buf_size = BUFFER_BYTES };
+	int fd = create(PFM_DFL_SMPL_NAME, &argument, sizeof(argument));
+	struct pfm_dfl_smpl_hdr *header = take_samples(fd, event);
+	const struct pfm_dfl_smpl_entry *entries = (void *)(header + 1);
+	uint64_t hits = 0;
+
+	for (uint64_t i = 0; i < header->hdr_count; i++)
+		hits += in_loop(entries[i].ip);
+	judge_samples("overflow", event, header->hdr_count, hits);
+	munmap(header, BUFFER_BYTES);
+}
+
+static void check_pebs(struct pfm_event *event)
+{
+	struct pfm_pebs_smpl_arg argument = { .buf_size = BUFFER_BYTES, .cnt_reset = { -PERIOD } };
+	int fd = create(PFM_PEBS_SMPL_NAME, &argument, sizeof(argument));
+	struct pfarg_pmc enable = { .reg_num = PEBS_ENABLE_PMC, .reg_value = event->pmds };
+	struct pfm_pebs_smpl_hdr *header;
+	uint64_t hits = 0;
+
+	if (pfm_write_pmcs(fd, &enable, 1))
+		die_refused("cannot enable PEBS");
+	header = take_samples(fd, event);
+	for (uint64_t i = 0; i < header->count; i++) {
+		const struct pfm_pebs_smpl_entry *entry;
+
+		entry = (void *)(header + 1) + i * header->entry_size;
+		hits += in_loop(entry->ip);
+	}
+	judge_samples("PEBS", event, header->count, hits);
+	munmap(header, BUFFER_BYTES);
+}
+
+static void on_each_counter(void (*check)(struct pfm_event *), struct pfm_event event,
+			    uint64_t pmds)
+{
+	for (pmds &= available.set_avail_pmds[0]; pmds; pmds &= pmds - 1) {
+		event.pmds = pmds & -pmds;
+		check(&event);
+	}
+}
+
+void self_test(const char *unused)
+{
+	struct pfm_event event;
+
+	setlinebuf(stdout);
+	info_host(stdout, "");
+	context_probe();
+	events_init_library();
+	if (pfm_event_parse("instructions", PFM_LEVEL_USER, &event))
+		die_usage("%s", pfm_reason());
+
+	on_each_counter(check_counting, event, event.pmds);
+	on_each_counter(check_overflow, event, event.pmds);
+	if (!(available.set_avail_pmcs[0] & BIT_ULL(PEBS_ENABLE_PMC)))
+		puts("skip PEBS: this PMU has none");
+	else if (!(available.set_avail_pmds[0] & event.pebs_pmds))
+		puts("skip PEBS: perf is using its counter");
+	else
+		on_each_counter(check_pebs, event, event.pebs_pmds);
+
+	if (!nr_checks)
+		die("nothing could be checked: perf is using every counter");
+	if (nr_failures)
+		die("%u of %u checks failed", nr_failures, nr_checks);
+	printf("all %u checks passed\n", nr_checks);
+}
