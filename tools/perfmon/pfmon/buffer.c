@@ -2,7 +2,9 @@
 /*
  * The kernel's sampling formats: how large a buffer to ask for, and what is in it.
  */
+#include <glob.h>
 #include <inttypes.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -52,24 +54,55 @@ static size_t choose_size(size_t overhead, size_t entry_size, size_t nr_contexts
 	return overhead + MIN(opt.smpl_entries ?: DEFAULT_ENTRIES, fit) * entry_size;
 }
 
+/* It depends on the processor, and only a buffer's header tells. */
+static size_t pebs_entry_size(struct pfm_pebs_smpl_arg argument)
+{
+	struct pfm_pebs_smpl_hdr *header;
+	size_t size;
+	int fd;
+
+	argument.buf_size = getpagesize();
+	fd = pfm_create_context(&(struct pfarg_ctx){}, PFM_PEBS_SMPL_NAME, &argument,
+				sizeof(argument));
+	if (fd < 0)
+		die_refused("cannot create a context");
+	header = mmap(NULL, argument.buf_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (header == MAP_FAILED)
+		die_errno("cannot map the sampling buffer");
+	size = header->entry_size;
+	munmap(header, argument.buf_size);
+	close(fd);
+	return size;
+}
+
 static void plan_pebs(size_t nr_contexts)
 {
 	struct pfm_pebs_smpl_arg argument = {};
 
-	argument.buf_size = choose_size(sizeof(struct pfm_pebs_smpl_hdr),
-					sizeof(struct pfm_pebs_core_smpl_entry), nr_contexts);
 	argument.cnt_reset[events->hw.pmd] = -event_reload(events, events->short_period);
+	argument.buf_size = choose_size(sizeof(struct pfm_pebs_smpl_hdr), pebs_entry_size(argument),
+					nr_contexts);
 	context_request_buffer(PFM_PEBS_SMPL_NAME, argument.buf_size, &argument, sizeof(argument));
+}
+
+/* Including those that perf keeps */
+static size_t count_pmds(void)
+{
+	glob_t found = {};
+	size_t count;
+
+	glob("/sys/kernel/perfmon/pmu_desc/pmd[0-9]*", GLOB_NOSORT, NULL, &found);
+	count = found.gl_pathc;
+	globfree(&found);
+	return count;
 }
 
 /* The kernel calls a buffer full when the largest possible entry would not fit. */
 static void plan_default(const char *format, size_t nr_contexts)
 {
-	size_t typical = nr_values, largest = 0;
+	size_t typical = nr_values, largest = count_pmds();
 	struct pfm_dfl_smpl_arg argument = {};
 
-	for (int word = 0; word < PFM_PMD_BV; word++)
-		largest += __builtin_popcountll(available.set_avail_pmds[word]);
 	if (stacks) {
 		typical += 1 + TYPICAL_DEPTH;
 		largest += 1 + PFM_CALLSTACK_MAX_DEPTH;
