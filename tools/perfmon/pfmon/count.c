@@ -50,6 +50,7 @@ void count_add_batch(struct count *count, uint64_t raw, uint64_t watched_ns, uin
 void count_merge(struct count *sum, const struct count *part)
 {
 	sum->missed = sum->missed ?: part->missed;
+	sum->partial |= part->partial;
 	sum->raw += part->raw;
 	sum->runs += part->runs;
 	sum->watched_ns += part->watched_ns;

@@ -21,6 +21,7 @@ struct count {
 
 	uint64_t blind_ns;	/* unwatched, in merged counts that have no steps */
 	const char *missed;	/* why it was never switched on, or NULL */
+	bool partial;		/* its CPU was offline or suspended for a time */
 };
 
 enum quality {

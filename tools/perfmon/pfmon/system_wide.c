@@ -19,6 +19,7 @@
 static struct cpu {
 	struct subject subject;
 	int fd;
+	bool partial;
 	struct cpu_buffer buffer;
 } *cpus;
 static size_t nr_cpus;
@@ -151,6 +152,22 @@ static void read_set(struct cpu *cpu, unsigned int id, struct reading *readings)
 	}
 }
 
+static void note_outages(struct cpu *cpu)
+{
+	struct pfarg_status status = {};
+
+	if (pfm_get_status(cpu->fd, &status))
+		die_refused("cannot read CPU %d", cpu->subject.cpu);
+	if (!status.outages)
+		return;
+	if (!cpu->partial)
+		warning("CPU %d was offline or suspended, so its result is partial",
+			cpu->subject.cpu);
+	cpu->partial = true;
+	for (unsigned int i = 0; i < nr_events; i++)
+		cpu->subject.counts[i].partial = true;
+}
+
 static size_t read_cpus(void)
 {
 	struct reading *readings = xcalloc(nr_events, sizeof(*readings));
@@ -159,6 +176,7 @@ static size_t read_cpus(void)
 		for (unsigned int id = 0; id < opt.nr_sets; id++)
 			read_set(cpu, id, &readings[event_sets[id].events - events]);
 		subject_update(&cpu->subject, readings, true);
+		note_outages(cpu);
 	}
 	free(readings);
 	return nr_cpus;

@@ -55,6 +55,11 @@ static void explain(FILE *file, const struct count *count)
 			number(estimate.high).text);
 }
 
+static void end_line(FILE *file, const struct count *count)
+{
+	fputs(count->partial ? " # partial: a CPU was offline or suspended\n" : "\n", file);
+}
+
 static void label_cpu(FILE *file, const struct subject *subject)
 {
 	if (subject->scope == SCOPE_CPU)
@@ -111,7 +116,7 @@ static void write_counts(struct output *output, const struct subject *subject)
 		if (named)
 			label_task(file, subject);
 		explain(file, &subject->counts[i]);
-		fputc('\n', file);
+		end_line(file, &subject->counts[i]);
 	}
 }
 
@@ -137,7 +142,7 @@ static void write_interval(struct output *output, const struct subject *subject,
 		fprintf(file, "%*s ", WIDE, count_text(&subject->counts[i]).text);
 	for (unsigned int i = 0; i < nr_events; i++)
 		explain(file, &subject->counts[i]);
-	fputc('\n', file);
+	end_line(file, subject->counts);
 }
 
 static struct number_text mean_text(const struct count *sum, const struct spread *spread)
@@ -166,7 +171,7 @@ static void write_means(struct output *output, const struct subject *subject,
 				number(spread->min).text, number(spread->max).text);
 		else
 			explain(file, &subject->counts[i]);
-		fputc('\n', file);
+		end_line(file, &subject->counts[i]);
 	}
 }
 
