@@ -4,6 +4,7 @@
 # Documentation/perfmon/testbed.rst describes.
 
 LINUX ?= 6.12
+PMU ?= core2
 PREFIX ?= /usr/local
 export LINUX
 
@@ -29,7 +30,9 @@ lint: setup
 
 bench: setup
 	@scripts/build-tools bench
-	@scripts/vm --timeout=3600 -- build/bench/perfmon-bench
+	@scripts/vm --pmu=$(PMU) --timeout=3600 --append=nmi_watchdog=0 -- build/bench/perfmon-bench
+	@echo
+	@scripts/vm --pmu=$(PMU) --timeout=3600 -- build/bench/perfmon-bench
 
 patch:
 	@mkdir -p build

@@ -186,13 +186,26 @@ static void run_command_rows(char **patterns)
 	}
 }
 
+static bool watchdog_is_on(void)
+{
+	FILE *file = fopen("/proc/sys/kernel/nmi_watchdog", "re");
+	bool on = file && fgetc(file) == '1';
+
+	if (file)
+		fclose(file);
+	return on;
+}
+
 int main(int argc, char **argv)
 {
 	struct cost ours[ARRAY_SIZE(rows)], theirs[ARRAY_SIZE(rows)];
+	bool watchdog = watchdog_is_on();
 
 	for (int i = 1; i < argc; i++)
 		check_pattern(argv[i]);
 	setlinebuf(stdout);
+	if (watchdog)
+		pmu_avoid_watchdog();
 	wait_for_hooks_to_go();
 	calibrate();
 	measure_side(argv + 1, false, ours);
@@ -200,8 +213,8 @@ int main(int argc, char **argv)
 	perf_prepare();
 	measure_side(argv + 1, true, theirs);
 
-	printf("%s. The floor, an empty system call, is %.0f instructions.\n\n",
-	       pmu()->model, empty_call().insns);
+	printf("%s, NMI watchdog %s. The floor, an empty system call, is %.0f instructions.\n\n",
+	       pmu()->model, watchdog ? "on" : "off", empty_call().insns);
 	printf("%-21s %-36s %s\n", "", "Instructions", "PMU accesses");
 	printf("%-20s %8s %8s %6s %6s %13s %6s %6s %6s\n", "", "perfmon", "perf", "ratio",
 	       "target", "perfmon", "perf", "ratio", "target");

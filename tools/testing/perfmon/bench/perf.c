@@ -37,7 +37,6 @@ static struct setting {
 	{ "/proc/sys/kernel/perf_event_max_sample_rate", 100000000 },
 	{ "/proc/sys/kernel/perf_cpu_time_max_percent", 0 },
 	{ "/sys/bus/event_source/devices/cpu/perf_event_mux_interval_ms", SET_TIMEOUT_MS },
-	{ "/proc/sys/kernel/nmi_watchdog", 0 },
 };
 
 static struct group sampling;
@@ -61,7 +60,7 @@ static void restore_settings(void)
 		exchange(&settings[i]);
 }
 
-/* Keep perf from throttling itself because emulation is slow, and free every counter. */
+/* Keep perf from throttling itself because emulation is slow. */
 void perf_prepare(void)
 {
 	for (size_t i = 0; i < sizeof(settings) / sizeof(*settings); i++)
@@ -84,6 +83,8 @@ static struct group group_of(int counters)
 			.exclude_kernel = 1,
 			.exclude_hv = 1,
 		};
+	if (counters > CYCLES && pmu()->reference_cycles)
+		group.attrs[CYCLES].config = PERF_COUNT_HW_REF_CPU_CYCLES;
 	return group;
 }
 

@@ -66,6 +66,8 @@ endef
 $(eval $(call rules,64,,$(TESTS) $(LOADS) $(C_PROGS)))
 $(eval $(call rules,32,_32,$(TESTS)))
 
+$(OUTPUT)/suspend_cpus_load $(OUTPUT)/suspend_threads_load: LDFLAGS += -static
+
 include triggers/rules.mk
 
 # Scripts run next to the programs, as they do when installed.

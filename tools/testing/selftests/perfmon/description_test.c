@@ -157,10 +157,25 @@ TEST_F(module, every_bit_of_every_pmc)
 
 TEST_F(module, stays_while_a_context_exists)
 {
-	int fd = must(try_context(0));
+	const char *module = pmu()->module;
+	struct worker *worker = new_worker();
+	int fd = counting(0, BIT(INSNS));
+	uint64_t loops;
 
-	EXPECT_ERRNO(try_remove(pmu()->module), EWOULDBLOCK);
+	EXPECT_ERRNO(try_remove(module), EWOULDBLOCK);
+	start_on(fd, worker->pid);
+	worker_spin(worker);
+	EXPECT_ERRNO(try_remove(module), EWOULDBLOCK);
+	loops = worker_finish(worker);
+	EXPECT_EQ(WORKER_INSNS(loops), count_of(fd, INSNS));
+
+	/* The close frees the module, while the thread runs on. */
+	worker_spin(worker);
 	close(fd);
+	remove_module(module);
+	worker_advance(worker);
+	end_worker(worker);
+	insert_module(module);
 }
 
 TEST_F(module, without_one_nothing_is_supported)

@@ -104,6 +104,10 @@ uint64_t buffer_bytes(void);
 void change_setting(const char *path, const char *value);
 void restore_settings(void);
 
+/* suspend.c */
+bool can_suspend(void);
+void suspend(void);
+
 /* tasks.c */
 int nr_cpus(void);
 void move_to(pid_t tid, int cpu);

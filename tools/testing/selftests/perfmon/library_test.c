@@ -2,8 +2,7 @@
 /*
  * libperfmon's own refusals, and counting by event name.
  */
-#include <errno.h>
-#include <string.h>
+#include "helpers.h"
 
 #include <perfmon/events.h>
 
@@ -56,6 +55,9 @@ TEST(regions_add_up_exactly)
 	pfm_counters_close(counters);
 }
 
+#define THREE(event)	event "," event "," event
+#define NINE(event)	THREE(THREE(event))
+
 TEST(a_failed_open_says_why_and_leaks_nothing)
 {
 	int next_fd = dup(0);
@@ -65,9 +67,44 @@ TEST(a_failed_open_says_why_and_leaks_nothing)
 	EXPECT_EQ(ENOENT, errno);
 	EXPECT_STREQ("unknown event 'QQQQQQ'", pfm_reason());
 
-	EXPECT_EQ(NULL, pfm_counters_open("unhalted_reference_cycles,unhalted_reference_cycles"));
+	EXPECT_EQ(NULL, pfm_counters_open(NINE("branches")));
 	EXPECT_EQ(ENOSPC, errno);
 	EXPECT_EQ(next_fd, dup(0));
+}
+
+TEST(an_extra_register_is_refused_by_name)
+{
+	if (strcmp(pmu()->model, "Intel architectural"))
+		SKIP(return, "needs an Ice Lake");
+	EXPECT_EQ(NULL, pfm_counters_open("cycles,frontend_retired:latency_ge_1"));
+	EXPECT_EQ(EOPNOTSUPP, errno);
+	EXPECT_STREQ("FRONTEND_RETIRED:LATENCY_GE_1 needs an extra register, which perfmon lacks",
+		     pfm_reason());
+}
+
+FIXTURE(watchdog) {};
+
+FIXTURE_SETUP(watchdog)
+{
+	change_setting(WATCHDOG, "1");
+}
+
+FIXTURE_TEARDOWN_PARENT(watchdog)
+{
+	restore_settings();
+}
+
+/* On the emulated PMUs, a branch takes three cycles and anything else one. */
+TEST_F(watchdog, leaves_a_counter_for_cycles)
+{
+	struct pfm_counters *counters = pfm_counters_open("cycles");
+	uint64_t first, both;
+
+	ASSERT_NE(NULL, counters);
+	ASSERT_EQ(0, count_region(counters, 1000, &first));
+	ASSERT_EQ(0, count_region(counters, 6000, &both));
+	EXPECT_EQ(2 * first + 4 * 5000, both);
+	pfm_counters_close(counters);
 }
 
 TEST(a_thread_has_one_at_a_time)

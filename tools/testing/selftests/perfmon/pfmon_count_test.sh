@@ -17,14 +17,14 @@ test_exact_count()
 
 test_names_in_any_case_with_spaces()
 {
-	run 0 pfmon -e 'Instructions, BRANCHES ,instruction_retired' "$SPIN"
-	same "$(<out)" "100004 $INSNS"$'\n'" 50001 $BRANCHES"$'\n'"100004 INSTRUCTION_RETIRED"
+	run 0 pfmon -e 'Instructions, BRANCHES ,'"${INSNS,,}" "$SPIN"
+	same "$(<out)" "100004 $INSNS"$'\n'" 50001 $BRANCHES"$'\n'"100004 $INSNS"
 }
 
 test_default_event_is_cycles()
 {
 	run 0 pfmon "$SPIN"
-	lines out "200006 UNHALTED_CORE_CYCLES"
+	lines out "200006 $CYCLES"
 }
 
 test_levels_add_up()
@@ -55,6 +55,7 @@ test_counter_formats()
 
 test_thresholds_reach_the_register()
 {
+	need_pmu "Intel Core"
 	run 0 pfmon -v --check-events-only -e cycles,branches --counter-mask=3 --inv=y --edge=n,Y
 	has out '^\[PERFEVTSEL0\(pmc0\)=0x3d1003c\] UNHALTED_CORE_CYCLES$'
 	has out "^\[PERFEVTSEL1\(pmc1\)=0x5500c4\] $BRANCHES$"
@@ -63,9 +64,9 @@ test_thresholds_reach_the_register()
 test_exit_status_is_the_commands()
 {
 	run 7 pfmon sh -c 'exit 7'
-	has out '^[0-9]+ UNHALTED_CORE_CYCLES$'
+	has out "^[0-9]+ $CYCLES$"
 	run 143 pfmon sh -c 'kill $$'
-	has out '^[0-9]+ UNHALTED_CORE_CYCLES$'
+	has out "^[0-9]+ $CYCLES$"
 }
 
 test_command_inherits_what_it_would_alone()
@@ -87,7 +88,7 @@ test_a_signal_goes_to_the_command()
 	kill -TERM $!
 	wait $! || status=$?
 	same $status 9
-	has out 'UNHALTED_CORE_CYCLES$'
+	has out "$CYCLES$"
 }
 
 test_a_stopped_command_is_waited_for()
@@ -136,9 +137,7 @@ test_no_cmd_output()
 test_verbose_says_plain_things()
 {
 	run 0 pfmon --verbose -e instructions_retired "$SPIN" word
-	has out '^unavailable_pmcs=0xfffcfffc$'
-	has out '^unavailable_pmds=0xfff8fffc$'
-	has out "^\[FIXED_CTRL\(pmc16\)=0x2\] $INSNS$"
+	has out "^\[(FIXED_CTRL\(pmc16\)=0x2|PERFSEL.\(pmc$INSNS_PMD\)=0x5100c0)\] $INSNS$"
 	has out "^\[[0-9]+\] started task: $SPIN word$"
 	has out '^\[[0-9]+\] task exited with status 0$'
 	has out '^created tasks +: 1$'
@@ -147,7 +146,7 @@ test_verbose_says_plain_things()
 test_header_and_time()
 {
 	run 0 pfmon --with-header --show-time -e instructions "$SPIN"
-	has out '^# PMU: Intel Core$'
+	has out "^# PMU: $PMU$"
 	has out '^# set0: 1 run, active for [1-9][0-9]* ns$'
 	same "$(grep -v '^#' out | sed -E 's/0h0.m..\....s/T/g')" "100004 $INSNS"$'\nreal T user T sys T'
 }
@@ -156,8 +155,17 @@ test_information()
 {
 	run 0 pfmon -V
 	has out '^pfmon version [0-9]+\.[0-9]+$'
+	run 0 pfmon -S folded
+	has out '^Name +: folded$'
+	run 0 pfmon --help
+	has out '^  -e, --events=EVENT'
+}
+
+test_event_information()
+{
+	need_pmu "Intel Core"
 	run 0 pfmon -l'^instructions_'
-	lines out $INSNS
+	lines out "$INSNS"
 	run 0 pfmon -L '^inst_retired$'
 	lines out INST_RETIRED:{ANY_P,LOADS,STORES,OTHER}
 	run 0 pfmon -i '^mul$'
@@ -166,11 +174,7 @@ test_information()
 	has out '^Counters : \[ 0 1 16 \]$'
 	has out '^PEBS +: yes$'
 	run 0 pfmon -I
-	has out '^counters per set: 2 general, 3 fixed$'
-	run 0 pfmon -S folded
-	has out '^Name +: folded$'
-	run 0 pfmon --help
-	has out '^  -e, --events=EVENT'
+	has out "^counters per set: 2 general, $((3 - WATCHDOG)) fixed$"
 }
 
 main "$@"

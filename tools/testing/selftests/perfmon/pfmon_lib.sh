@@ -2,17 +2,31 @@
 # shellcheck shell=bash disable=SC2034
 #
 # What the tests of the tools share. Each function called test_* is a test.
-# They expect the emulated Core 2 PMU, whose counts are exact.
+# They expect an emulated PMU, whose counts are exact.
 
 HERE=$(realpath .)
 SPIN=$HERE/pfmon_spin_prog
 RELAY=$HERE/pfmon_relay_prog
 WORK=$HERE/pfmon_work_prog
 
-INSNS=INSTRUCTIONS_RETIRED
-BRANCHES=BRANCH_INSTRUCTIONS_RETIRED
 SKIP=4
-WATCHDOG=/proc/sys/kernel/nmi_watchdog
+WATCHDOG_FILE=/proc/sys/kernel/nmi_watchdog
+WATCHDOG=$(cat $WATCHDOG_FILE 2>/dev/null)
+PMU=$(cat /sys/kernel/perfmon/pmu_desc/model 2>/dev/null)
+
+# This processor's names for the portable events, and the counters that
+# "-e instructions,branches" gets
+INSNS=INSTRUCTIONS_RETIRED BRANCHES=BRANCH_INSTRUCTIONS_RETIRED CYCLES=UNHALTED_CORE_CYCLES
+INSNS_PMD=16 BRANCHES_PMD=0
+case $PMU in
+"Intel architectural")
+	BRANCHES=BR_INST_RETIRED:ALL_BRANCHES
+	;;
+AMD64)
+	INSNS=RETIRED_INSTRUCTIONS BRANCHES=RETIRED_BRANCH_INSTRUCTIONS CYCLES=CYCLES_NOT_IN_HALT
+	INSNS_PMD=$((WATCHDOG)) BRANCHES_PMD=$((WATCHDOG + 1))
+	;;
+esac
 
 # What makes $SPIN retire 10,000,004 instructions
 mapfile -t TEN_MILLION < <(seq 99)
@@ -104,6 +118,35 @@ need_cpus()
 	(($(nproc) >= $1)) || skip "needs $1 CPUs"
 }
 
+# need_pmu MODEL
+need_pmu()
+{
+	[[ $PMU == "$1" ]] || skip "needs the $1 PMU"
+}
+
+has_pebs()
+{
+	[[ -e /sys/kernel/perfmon/pmu_desc/pmc17 ]]
+}
+
+need_pebs()
+{
+	has_pebs || skip "this PMU has no PEBS"
+}
+
+need_watchdog()
+{
+	((WATCHDOG)) || skip "the NMI watchdog is off"
+}
+
+# Free its counter until the test ends.
+stop_watchdog()
+{
+	((WATCHDOG)) || return 0
+	trap 'echo 1 >$WATCHDOG_FILE' EXIT
+	echo 0 >$WATCHDOG_FILE
+}
+
 # as_nobody COMMAND...: its files are in reach only if they are in this directory.
 as_nobody()
 {
@@ -113,7 +156,7 @@ as_nobody()
 # main [NAME...]
 main()
 {
-	local top watchdog name number=0 failures=0 status
+	local top name number=0 failures=0 status
 
 	# shellcheck disable=SC2046
 	(($#)) || set -- $(declare -F | sed -n 's/^declare -f test_//p')
@@ -123,9 +166,6 @@ main()
 		return $SKIP
 	fi
 	echo "1..$#"
-	# It holds a counter, and the tests expect them all.
-	watchdog=$(cat $WATCHDOG 2>/dev/null)
-	[[ $watchdog != 1 ]] || echo 0 >$WATCHDOG
 	top=$(mktemp -d)
 	chmod 755 "$top"
 	for name; do
@@ -141,6 +181,5 @@ main()
 		esac
 	done
 	rm -rf "$top"
-	[[ $watchdog != 1 ]] || echo 1 >$WATCHDOG
 	((!failures))
 }

@@ -8,14 +8,84 @@
 
 test_portable_names()
 {
-	run 0 pfmon -e instructions,cycles,branches,instructions_retired "$SPIN"
-	same "$(awk '{ print $1 }' out | xargs)" "100004 200006 50001 100004"
+	run 0 pfmon -e instructions,cycles,branches "$SPIN"
+	same "$(awk '{ print $1 }' out | xargs)" "100004 200006 50001"
+	run 0 pfmon -e instructions_retired,retired_instructions "$SPIN"
+	lines out "100004 $INSNS" "100004 $INSNS"
 }
 
 test_sampling()
 {
 	run 0 pfmon -e instructions --long-smpl-periods=1001 --smpl-per-function "$SPIN"
 	same "$(sum 1 'spin<pfmon_spin_prog>')" 99
+}
+
+test_self_test()
+{
+	local -A counters=(["Intel Core"]=3 ["Intel architectural"]=9 [AMD64]=$((6 - WATCHDOG)))
+	local checks=$((2 * ${counters[$PMU]}))
+
+	run 0 pfmon --self-test
+	has out "^ok +counting pmd$INSNS_PMD +2000.... instructions, expected about 20000000$"
+	has out "^ok +overflow pmd$INSNS_PMD +(39|40) samples, "
+	if has_pebs; then
+		has out '^ok +PEBS +pmd0 +(39|40) samples, '
+		((++checks))
+	else
+		has out '^skip PEBS: this PMU has none$'
+	fi
+	same "$(tail -n 1 out)" "all $checks checks passed"
+	lines err
+}
+
+test_cycles_avoid_the_watchdog()
+{
+	local usual=17 other=0
+
+	[[ $PMU != AMD64 ]] || usual=0 other=1
+	need_watchdog
+	run 0 pfmon -v -e cycles "$SPIN"
+	has out "\(pmd$other\)\] $CYCLES at user level$"
+	has out "^200006 $CYCLES$"
+	stop_watchdog
+	run 0 pfmon -v -e cycles "$SPIN"
+	has out "\(pmd$usual\)\] $CYCLES at user level$"
+}
+
+test_extra_registers_are_refused_by_name()
+{
+	local event
+
+	need_pmu "Intel architectural"
+	for event in OCR:WRITE_ESTIMATE_MEMORY MEM_TRANS_RETIRED:LOAD_LATENCY:LDLAT=4 \
+		FRONTEND_RETIRED:LATENCY_GE_1; do
+		refused 1 "$event needs an extra register, which perfmon lacks" -e "${event,,}" true
+	done
+}
+
+test_constrained_events_get_their_counters()
+{
+	local low=l1d_pend_miss:pending
+
+	need_pmu "Intel architectural"
+	run 0 pfmon -e branches,branches,$low,$low,$low,$low "$SPIN"
+	same "$(sum 1)" 100002
+	run 1 pfmon -e $low,$low,$low,$low,$low true
+	has err "no counter is left for ${low^^}"
+}
+
+# pfmon runs again and again for as long as perf does.
+test_beside_perf_stat_on_one_cpu()
+{
+	taskset -pc 0 $BASHPID >/dev/null
+	# shellcheck disable=SC2046
+	perf stat -x, -o perf.csv -e instructions:u,branches:u "$SPIN" $(seq 1999) &
+	while kill -0 $! 2>/dev/null; do
+		run 0 pfmon -e instructions,branches "$SPIN" "${TEN_MILLION[@]}"
+		lines out "10000004 $INSNS" "5000001 $BRANCHES"
+	done
+	wait $!
+	same "$(grep :u perf.csv | cut -d, -f 1,5 | xargs)" "200000004,100.00 100000001,100.00"
 }
 
 main "$@"

@@ -12,6 +12,7 @@ test_no_pmu()
 	refused 1 "cannot create a context: no PMU description is loaded: this processor has no supported PMU" \
 		-e instructions touch ran
 	[[ ! -e ran ]]
+	run 1 pfmon --self-test
 }
 
 main "$@"

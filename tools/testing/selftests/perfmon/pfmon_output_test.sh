@@ -46,7 +46,7 @@ test_csv()
 test_json()
 {
 	run 0 pfmon --format=json --verbose --aggregate-results -e instructions "$SPIN"
-	lines out '{"type":"count","scope":"total","cpu":null,"pid":null,"tid":null,"ppid":null,"program":null,"thread":null,"event":"INSTRUCTIONS_RETIRED","levels":"user","set":0,"quality":"exact","count":100004,"raw":100004,"coverage":1.0000,"low":null,"high":null}'
+	lines out '{"type":"count","scope":"total","cpu":null,"pid":null,"tid":null,"ppid":null,"program":null,"thread":null,"event":"'$INSNS'","levels":"user","set":0,"quality":"exact","count":100004,"raw":100004,"coverage":1.0000,"low":null,"high":null}'
 }
 
 test_odd_bytes_stay_text()

@@ -13,12 +13,18 @@ never()
 	[[ ! -e ran ]] || fail "the command ran"
 }
 
-test_events()
+test_events_of_core_2()
 {
+	need_pmu "Intel Core"
+	stop_watchdog
 	never 1 "unknown event 'INSTRUCTION_RETRIED'; did you mean INSTRUCTION_RETIRED, $INSNS or $BRANCHES?" \
 		-e instruction_retried
 	never 1 "too many events: no counter is left for DIV (this PMU has 2 general and 3 fixed); sets given by several -e take turns" \
 		-e branches,mul,div
+}
+
+test_events()
+{
 	never 1 "an event's name is empty" -e cycles,
 	never 1 "--priv-levels has more items than there are events" -e cycles --priv-levels=u,k
 	never 1 "--counter-mask: '256' is not a number from 0 to 255" --counter-mask=256
@@ -33,6 +39,7 @@ test_refused_register()
 {
 	local message="cannot write PMCs: element 0: pmc0: bits 0x10000000000 are reserved"
 
+	[[ $PMU != AMD64 ]] || skip "AMD has this bit"
 	never 255 "$message" --guest-mask=y
 	never 255 "$message" --guest-mask=y --system-wide
 }
@@ -64,9 +71,9 @@ test_sampling_options()
 	never 1 "unknown sampling module 'x'; pfmon -I lists them" $period --smpl-module=x
 	never 1 "--smpl-periods-random: '0' is not a mask other than 0" $period --smpl-periods-random=0
 	never 1 "sampling takes one event set: give -e once" -e cycles $period -e cycles
-	never 1 "PEBS cannot record UNHALTED_CORE_CYCLES on this processor" $period --smpl-module=pebs
-	never 1 "a PEBS period is from 2 to 2147483648" -e instructions --smpl-module=pebs \
-		--long-smpl-periods=0x100000000
+	never 1 "PEBS cannot record $CYCLES on this processor" $period --smpl-module=pebs
+	! has_pebs || never 1 "a PEBS period is from 2 to 2147483648" -e instructions \
+		--smpl-module=pebs --long-smpl-periods=0x100000000
 	never 1 "--symbol-file /etc/passwd is not a readable ELF file" $period --symbol-file=/etc/passwd
 }
 

@@ -34,6 +34,7 @@ test_every_sample_with_a_slow_reader()
 
 test_every_sample_by_pebs()
 {
+	need_pebs
 	sample 1000 --smpl-module=pebs --smpl-per-function "$SPIN" "${TEN_MILLION[@]}"
 	# A switch while PEBS is armed costs an event, which can push the last one out.
 	between "$(total)" 9999 10000
@@ -45,7 +46,7 @@ test_functions_of_a_pie()
 {
 	local module
 
-	for module in inst-hist pebs; do
+	for module in inst-hist $(! has_pebs || echo pebs); do
 		sample 10000 --smpl-module=$module --smpl-per-function --smpl-show-top=3 \
 			"$WORK" functions 1000000
 		same "$(awk '!/^#/ { $1 = $2 = $3 = $4 = ""; print }' out | xargs)" \
@@ -119,17 +120,17 @@ test_detailed_with_a_companion()
 	run 0 pfmon -e instructions,branches --short-smpl-periods=20000 --smpl-module=detailed \
 		--reset-non-smpl-periods --resolve-addresses "$SPIN" twice
 	same "$(grep -c '^entry' out)" 10
-	has out '^entry 0 PID:([0-9]+) TID:\1 CPU:[0-9] STAMP:0x[0-9a-f]+ OVFL:16 LAST_VAL:20000 SET:0 IIP:0x[0-9a-f]{16} spin(\+0x2)?<pfmon_spin_prog>$'
-	has out $'^\tPMD0  :0x00000000000027[01].$'
+	has out '^entry 0 PID:([0-9]+) TID:\1 CPU:[0-9] STAMP:0x[0-9a-f]+ OVFL:'$INSNS_PMD' LAST_VAL:20000 SET:0 IIP:0x[0-9a-f]{16} spin(\+0x2)?<pfmon_spin_prog>$'
+	has out $'^\t'"PMD$BRANCHES_PMD  :0x00000000000027[01].$"
 }
 
 test_compact_orders()
 {
 	sample 30000 --smpl-module=compact "$SPIN"
-	has out '^2 ([0-9]+) \1 [0-9] 0x00000000004010.. 0x[0-9a-f]{16} 16 0 -30000$'
+	has out '^2 ([0-9]+) \1 [0-9] 0x00000000004010.. 0x[0-9a-f]{16} '$INSNS_PMD' 0 -30000$'
 	same "$(total)" 3
 	sample 30000 --smpl-compact "$SPIN"
-	has out '^2 ([0-9]+) \1 [0-9] 0x[0-9a-f]{16} 16 30000 0 0x00000000004010..$'
+	has out '^2 ([0-9]+) \1 [0-9] 0x[0-9a-f]{16} '$INSNS_PMD' 30000 0 0x00000000004010..$'
 }
 
 test_random_periods_repeat_from_a_seed()
@@ -155,6 +156,14 @@ test_saturation_is_reported()
 	sample 1000 --saturate-smpl-buffer --smpl-entries=16 "$SPIN"
 	same "$(total)" 16
 	has err '^pfmon: task [0-9]+: no samples for [0-9.]+ ms, while the buffer was full$'
+}
+
+test_pebs_buffer_is_sized_for_its_records()
+{
+	need_pebs
+	sample 1000 --smpl-module=pebs --saturate-smpl-buffer --smpl-entries=16 "$SPIN"
+	# The kernel keeps four spare.
+	same "$(total)" 12
 }
 
 test_buffer_is_cut_to_fit()

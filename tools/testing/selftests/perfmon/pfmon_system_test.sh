@@ -106,8 +106,32 @@ test_profile_names_tasks_and_symbols()
 	has out " do_syscall_64<kernel> \(pfmon_work_prog,$worker\)$"
 }
 
+test_an_outage_makes_the_result_partial()
+{
+	local online=/sys/devices/system/cpu/cpu1/online
+	local partial="# partial: a CPU was offline or suspended"
+	local bounce=(--system-wide -e instructions -- sh -c "echo 0 >$online; echo 1 >$online")
+
+	need_cpus 2
+	run 0 pfmon "${bounce[@]}"
+	has out "^CPU0 +[0-9]+ $INSNS$"
+	has out "^CPU1 +[0-9]+ $INSNS $partial$"
+	lines err "$USER_ONLY" "pfmon: CPU 1 was offline or suspended, so its result is partial"
+	run 0 pfmon --aggregate-results "${bounce[@]}"
+	has out "^total +[0-9]+ $INSNS $partial$"
+	run 0 pfmon --format=json "${bounce[@]}"
+	has out '"cpu":0,.*"quality":"exact"'
+	has out '"cpu":1,.*"quality":"partial"'
+
+	# This time it is still offline at the end.
+	trap 'echo 1 >/sys/devices/system/cpu/cpu1/online' EXIT
+	run 0 pfmon --system-wide --cpu-list=0,1 --format=csv sh -c "echo 0 >$online"
+	same "$(cut -d, -f 3,12 out | xargs)" "cpu,quality 0,exact 1,partial"
+}
+
 test_pebs()
 {
+	need_pebs
 	refused 1 "PEBS records name no process: use -k alone, or --smpl-ignore-pids" \
 		--system-wide -e instructions --smpl-module=pebs --long-smpl-periods=10000 true
 	run 0 pfmon --system-wide --aggregate-results -e instructions --smpl-module=pebs \

@@ -154,6 +154,17 @@ void pmu_changed(void)
 	found.model = NULL;
 }
 
+/* Replace the counter that the NMI watchdog keeps. */
+void pmu_avoid_watchdog(void)
+{
+	if (pmu()->shared_pmc) {
+		found.counters[CYCLES] = fixed(2);
+		found.reference_cycles = true;
+	} else {
+		found.counters[INSNS] = general(4, "PERFCTR", 0xc0010209, 0xc0);
+	}
+}
+
 /* Fill in the PMCs for a bitmap of counters, and return how many there are. */
 int pmcs_for(struct pfarg_pmc *pmcs, uint16_t set, unsigned int counters, int levels)
 {

@@ -48,6 +48,7 @@ struct pmu {
 	uint64_t pmcs, pmds;		/* those that exist */
 	unsigned int width;		/* of a counter, as sysfs gives it */
 	bool staggered;			/* the counters start one after another */
+	bool reference_cycles;		/* CYCLES counts those instead */
 	uint16_t pebs_pmc;		/* 0 without PEBS */
 	unsigned int pebs_size;		/* of a record */
 	uint16_t shared_pmc;		/* drives several counters; 0 if none does */
@@ -57,6 +58,7 @@ struct pmu {
 
 const struct pmu *pmu(void);
 void pmu_changed(void);
+void pmu_avoid_watchdog(void);
 
 static inline uint16_t pmd_of(enum counter counter)
 {

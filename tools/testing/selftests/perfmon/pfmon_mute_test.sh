@@ -1,0 +1,19 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# A PMU that never interrupts. The matrix runs this with --pmu=mute.
+
+# shellcheck source=tools/testing/selftests/perfmon/pfmon_lib.sh
+. ./pfmon_lib.sh
+
+test_self_test_finds_it()
+{
+	local counters=$((6 - WATCHDOG))
+
+	grep -q '^model name.*: mute$' /proc/cpuinfo || skip "needs the mute model"
+	run 255 pfmon --self-test
+	same "$(grep -c '^ok  *counting ' out) $(grep -c '^FAIL overflow ' out)" "$counters $counters"
+	lines err "pfmon: $counters of $((2 * counters)) checks failed"
+}
+
+main "$@"
