@@ -116,12 +116,20 @@ static __always_inline void read_own(unsigned int pmd, uint64_t *value)
 		checked(-1);
 }
 
-static __always_inline void read_four(unsigned int third, uint64_t *values)
+static __always_inline void time_reads(struct meter *meter, int counters, int first, int third,
+				       int fourth, uint64_t *values)
 {
-	read_own(0, &values[INSNS]);
-	read_own(1, &values[BRANCHES]);
-	read_own(third, &values[INSNS2]);
-	read_own(third + 1, &values[CYCLES]);
+	if (counters == 1) {
+		while (next_round(meter))
+			read_own(first, &values[INSNS]);
+		return;
+	}
+	while (next_round(meter)) {
+		read_own(first, &values[INSNS]);
+		read_own(1, &values[BRANCHES]);
+		read_own(third, &values[INSNS2]);
+		read_own(fourth, &values[CYCLES]);
+	}
 }
 
 struct cost perfmon_user_read(int counters)
@@ -132,16 +140,14 @@ struct cost perfmon_user_read(int counters)
 	struct meter meter = {};
 
 	checked(pfm_self_bind(fd));
-	if (counters == 1) {
-		while (next_round(&meter))
-			read_own(0, &values[INSNS]);
-	} else if (pmd_of(INSNS2) == 16) {
-		while (next_round(&meter))
-			read_four(16, values);
-	} else {
-		while (next_round(&meter))
-			read_four(2, values);
-	}
+	if (pmd_of(CYCLES) == 17)
+		time_reads(&meter, counters, 0, 16, 17, values);
+	else if (pmd_of(CYCLES) == 18)
+		time_reads(&meter, counters, 0, 16, 18, values);
+	else if (pmd_of(INSNS) == 0)
+		time_reads(&meter, counters, 0, 2, 3, values);
+	else
+		time_reads(&meter, counters, 4, 2, 3, values);
 	pfm_self_unbind();
 
 	checked(pfm_read_pmds(fd, setup.pmds, counters));
