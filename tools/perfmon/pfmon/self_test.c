@@ -27,8 +27,6 @@
 #define SAMPLE_SLACK	1
 #define STRAY_SAMPLES	(SAMPLES / 10)
 
-extern const char self_test_loop[], self_test_loop_end[];
-
 static unsigned int nr_checks, nr_failures;
 
 static __attribute__((noipa)) void spin(uint64_t loops)
@@ -58,7 +56,7 @@ static void judge(bool good, const char *check, const struct pfm_event *event)
 	printf("%-4s %-8s pmd%-2u  ", good ? "ok" : "FAIL", check, event->pmd);
 }
 
-static int create(const char *format, const void *argument, size_t size)
+static int open_context(const char *format, const void *argument, size_t size)
 {
 	int fd = pfm_create_context(&(struct pfarg_ctx){}, format, argument, size);
 
@@ -92,7 +90,7 @@ static uint64_t measure(int fd, struct pfm_event *event, uint64_t period)
 
 static void check_counting(struct pfm_event *event)
 {
-	int fd = create(NULL, NULL, 0);
+	int fd = open_context(NULL, NULL, 0);
 	uint64_t count = measure(fd, event, 0);
 
 	close(fd);
@@ -124,7 +122,7 @@ static void judge_samples(const char *check, const struct pfm_event *event, uint
 static void check_overflow(struct pfm_event *event)
 {
 	struct pfm_dfl_smpl_arg argument = { .buf_size = BUFFER_BYTES };
-	int fd = create(PFM_DFL_SMPL_NAME, &argument, sizeof(argument));
+	int fd = open_context(PFM_DFL_SMPL_NAME, &argument, sizeof(argument));
 	struct pfm_dfl_smpl_hdr *header = take_samples(fd, event);
 	const struct pfm_dfl_smpl_entry *entries = (void *)(header + 1);
 	uint64_t hits = 0;
@@ -138,7 +136,7 @@ static void check_overflow(struct pfm_event *event)
 static void check_pebs(struct pfm_event *event)
 {
 	struct pfm_pebs_smpl_arg argument = { .buf_size = BUFFER_BYTES, .cnt_reset = { -PERIOD } };
-	int fd = create(PFM_PEBS_SMPL_NAME, &argument, sizeof(argument));
+	int fd = open_context(PFM_PEBS_SMPL_NAME, &argument, sizeof(argument));
 	struct pfarg_pmc enable = { .reg_num = PEBS_ENABLE_PMC, .reg_value = event->pmds };
 	struct pfm_pebs_smpl_hdr *header;
 	uint64_t hits = 0;

@@ -55,8 +55,7 @@ TEST(regions_add_up_exactly)
 	pfm_counters_close(counters);
 }
 
-#define THREE(event)	event "," event "," event
-#define NINE(event)	THREE(THREE(event))
+#define THREE_EVENTS	"branches,branches,branches"
 
 TEST(a_failed_open_says_why_and_leaks_nothing)
 {
@@ -67,7 +66,7 @@ TEST(a_failed_open_says_why_and_leaks_nothing)
 	EXPECT_EQ(ENOENT, errno);
 	EXPECT_STREQ("unknown event 'QQQQQQ'", pfm_reason());
 
-	EXPECT_EQ(NULL, pfm_counters_open(NINE("branches")));
+	EXPECT_EQ(NULL, pfm_counters_open(THREE_EVENTS "," THREE_EVENTS "," THREE_EVENTS));
 	EXPECT_EQ(ENOSPC, errno);
 	EXPECT_EQ(next_fd, dup(0));
 }

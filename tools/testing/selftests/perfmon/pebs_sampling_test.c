@@ -294,10 +294,10 @@ TEST_F(pebs, whole_cpu)
 /* The event is the system call, so hardware stores the kernel's first address. */
 TEST_F(pebs, record_in_the_kernel_keeps_only_the_user_address)
 {
-	struct pfm_pebs_smpl_entry expected = {
-		.ip = (uintptr_t)loop_end,
-		.exact_ip = (uintptr_t)loop_end,
-	};
+	/* A record with an exact address names the call itself, which takes two bytes. */
+	bool exact = RECORD > offsetof(struct pfm_pebs_smpl_entry, exact_ip);
+	uintptr_t address = (uintptr_t)loop_end - (exact ? 2 : 0);
+	struct pfm_pebs_smpl_entry expected = { .ip = address, .exact_ip = address };
 	struct session s = set_up(0, LOOP_INSNS(100) - 1, 10, NOTIFY);
 
 	load_self(s.fd);

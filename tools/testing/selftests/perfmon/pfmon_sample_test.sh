@@ -44,10 +44,11 @@ test_every_sample_by_pebs()
 
 test_functions_of_a_pie()
 {
-	local module
+	local module modules=(inst-hist)
 
-	for module in inst-hist $(! has_pebs || echo pebs); do
-		sample 10000 --smpl-module=$module --smpl-per-function --smpl-show-top=3 \
+	! has_pebs || modules+=(pebs)
+	for module in "${modules[@]}"; do
+		sample 10000 --smpl-module="$module" --smpl-per-function --smpl-show-top=3 \
 			"$WORK" functions 1000000
 		same "$(awk '!/^#/ { $1 = $2 = $3 = $4 = ""; print }' out | xargs)" \
 			"heavy<pfmon_work_prog> Work::run(unsigned long)<pfmon_work_prog> light<pfmon_work_prog>"
