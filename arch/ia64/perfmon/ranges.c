@@ -131,10 +131,12 @@ bool pfm_ia64_ranges_claimed(struct task_struct *task)
 void pfm_ia64_count_range_users(unsigned int *sessions, unsigned int *debugged)
 {
 	struct pfm_range_claim *claim;
+	unsigned int count = 0;
 
-	*sessions = 0;
 	guard(mutex)(&pfm_ia64_ranges_mutex);
+
 	list_for_each_entry(claim, &pfm_range_claims, node)
-		*sessions += !claim->task;
+		count += !claim->task;
+	*sessions = count;
 	*debugged = pfm_ia64_count_debugged();
 }

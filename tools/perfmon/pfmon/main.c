@@ -39,7 +39,7 @@ static int measure(void)
 	bool go_on;
 
 	if (context_is_mock)
-		warning("this PMU is a test back end that does not count, so there will be no results");
+		warning("this PMU is a test back end that does not count; expect no results");
 	output_init();
 	do {
 		go_on = session_run() && !WIFSIGNALED(command.status);

@@ -8,7 +8,7 @@
 
 DESCRIPTION=/sys/kernel/perfmon/pmu_desc
 REGISTERS=/sys/kernel/debug/perfmon_mock/registers
-NO_COUNTS="pfmon: this PMU is a test back end that does not count, so there will be no results"
+NO_COUNTS="pfmon: this PMU is a test back end that does not count; expect no results"
 
 # Set the options of this model's two matchers, and what its selectors always hold.
 # shellcheck disable=SC2034
