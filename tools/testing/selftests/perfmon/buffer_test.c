@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sampling buffer: its header, its mapping and its accounting. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #include <linux/capability.h>
 #include <sys/resource.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counts are exact, for the caller, another thread and a CPU. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #define N	10000
 

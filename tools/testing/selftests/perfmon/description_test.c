@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The description modules, their registers, and life without one. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 static int try_remove(const char *module)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sysfs, procfs, debugfs and the debug trace. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #include <regex.h>
 #include <sys/stat.h>

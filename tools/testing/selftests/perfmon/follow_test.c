@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Following new tasks: totals and records. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #include <limits.h>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The IA-64 descriptions and the glue, on the kernel's test back end. */
 #include "mock.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #define PLM_KERNEL	0x01
 #define PLM_USER	0x08

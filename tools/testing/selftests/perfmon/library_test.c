@@ -6,7 +6,7 @@
 
 #include <perfmon/events.h>
 
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 TEST(reason_is_the_latest_of_library_and_kernel)
 {

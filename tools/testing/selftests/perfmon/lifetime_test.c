@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Fork, exec, exit and close, in any order and at once. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #define RACES	100
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Lockdown lasts until the next boot, so this must not run among the other tests. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 TEST(confidentiality_leaves_only_user_mode)
 {

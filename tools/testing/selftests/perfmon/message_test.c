@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The descriptor as a file: messages, polling and signals. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #include <sys/epoll.h>
 #include <sys/ioctl.h>

@@ -4,7 +4,7 @@
  * pfmon wrote pmc0 by mistake, carried on, and was interrupted by its user.
  */
 #include "mock.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #include <sys/klog.h>
 #include <sys/time.h>

@@ -4,7 +4,7 @@
  * that overflows, so every expectation also holds with skid.
  */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #define NOTIFY	PFM_REGFL_OVFL_NOTIFY
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* PEBS, in both formats, with and without PFM_REGFL_NO_EMUL64. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #define RECORD		(pmu()->pebs_size)
 #define CORE_START	256

@@ -9,7 +9,9 @@
 test_no_pmu()
 {
 	[[ ! -e /sys/kernel/perfmon/pmu_desc/model ]] || skip "this processor has a PMU"
-	refused 1 "cannot create a context: no PMU description is loaded: this processor has no supported PMU" \
+	local why="this machine has no PMU, or a broken one"
+
+	refused 1 "cannot create a context: no PMU description is loaded: $why" \
 		-e instructions touch ran
 	[[ ! -e ran ]]
 	run 1 pfmon --self-test

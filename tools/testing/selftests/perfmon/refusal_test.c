@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every command of both generations, in every state, with every kind of bad argument. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #include <limits.h>
 

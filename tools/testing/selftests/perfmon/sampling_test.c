@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every sample that is due is taken, and says the truth. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #define BIG	(4 << 20)
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What takes too long for the other tests. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #include <sys/resource.h>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who may measure what, and what they get to see. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #include <grp.h>
 #include <linux/capability.h>

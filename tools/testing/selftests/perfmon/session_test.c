@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which sessions exclude each other, and what CPU hotplug does to them. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 static int on_cpu(int cpu)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Event sets: creating them, and their turns. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #include <cpuid.h>
 

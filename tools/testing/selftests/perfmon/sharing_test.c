@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perfmon beside perf and the NMI watchdog: neither corrupts the other's counts. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* System-wide sessions outlive a suspend to RAM, and own up to the outage. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #define N	100000
 

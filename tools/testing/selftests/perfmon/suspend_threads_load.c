@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Per-thread sessions outlive a suspend to RAM. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #define N	100000
 

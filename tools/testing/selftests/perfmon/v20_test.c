@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where the 2.0 commands differ from the native ones. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #include <sys/time.h>
 #include <x86intrin.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading one's own counters in user mode, and who may execute RDPMC. */
 #include "helpers.h"
-#include "../kselftest_harness.h"
+#include "harness.h"
 
 #include <setjmp.h>
 #include <x86intrin.h>
