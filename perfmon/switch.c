@@ -184,7 +184,7 @@ static __always_inline void pfm_load_hardware(struct pfm_monitor *mon)
 		mon->since = sched_clock();
 	if (pfm_may_be_behind(mon))
 		pfm_catch_up(mon);
-	static_call(pfm_arch_restore)(mon);
+	static_call_cond(pfm_arch_restore)(mon);
 }
 
 /* Returns false if the hardware still holds just what @mon does. */
@@ -195,7 +195,7 @@ static __always_inline bool __pfm_pause(struct pfm_monitor *mon)
 
 	barrier();
 	if (running)
-		static_call(pfm_arch_save)(mon);
+		static_call_cond(pfm_arch_save)(mon);
 	if (mon->started)
 		__pfm_account(mon);
 	if (likely(!mon->set->wrapped))
@@ -336,7 +336,7 @@ enum pfm_interrupt_result pfm_handle_interrupt(struct pt_regs *regs, bool *wrapp
 		return PFM_INTERRUPT_PAUSING;
 	}
 
-	static_call(pfm_arch_save)(mon);
+	static_call_cond(pfm_arch_save)(mon);
 	mon->interrupts++;
 	*wrapped = mon->set->wrapped;
 	if (likely(*wrapped)) {
@@ -346,7 +346,7 @@ enum pfm_interrupt_result pfm_handle_interrupt(struct pt_regs *regs, bool *wrapp
 	if (unlikely(mon->masked || mon->set->switch_due)) {
 		pfm_account(mon);
 		pfm_catch_up(mon);
-		static_call(pfm_arch_restore)(mon);
+		static_call_cond(pfm_arch_restore)(mon);
 	} else {
 		static_call(pfm_arch_reload)(mon);
 	}
