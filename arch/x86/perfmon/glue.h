@@ -27,7 +27,8 @@
 /**
  * struct pfm_x86_config - how this machine's counters are driven
  * @global_ctrl: the register that starts and stops all counters, or 0.
- * @global_ack: the register that clears their overflow status, or 0.
+ * @global_status: the register that shows their overflows, or 0.
+ * @global_ack: the register that clears those, or 0.
  * @width: bits in a counter.
  * @self_masking: delivering the interrupt masks its vector.
  * @pebs_entry_size: of a record in a sampling buffer; 0 without PEBS.
@@ -35,6 +36,7 @@
  */
 struct pfm_x86_config {
 	u32	global_ctrl;
+	u32	global_status;
 	u32	global_ack;
 	u8	width;
 	bool	self_masking;

@@ -85,6 +85,27 @@ int pfm_x86_nmi_begin(struct pt_regs *regs)
 }
 NOKPROBE_SYMBOL(pfm_x86_nmi_begin);
 
+/*
+ * After an overflow of ours: whether perf's handler, which the watchdog alone
+ * would have run for every sample, has nothing to do.
+ */
+bool pfm_x86_nmi_is_ours_alone(void)
+{
+	u64 status;
+
+	if (!pfm_x86.global_status)
+		return false;
+
+	/* First, so that what overflows after the look interrupts anew. */
+	if (pfm_x86.self_masking)
+		apic_write(APIC_LVTPC, APIC_DM_NMI);
+	this_cpu_write(pfm_x86_cpu.nmi_was_due, false);
+
+	rdmsrl(pfm_x86.global_status, status);
+	return !status;
+}
+NOKPROBE_SYMBOL(pfm_x86_nmi_is_ours_alone);
+
 int pfm_x86_nmi_end(int handled)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);

@@ -89,6 +89,8 @@ int pfm_x86_register(struct pfm_pmu *pmu)
 	if (x86_pmu.version >= 2) {
 		pfm_x86.global_ctrl = intel ? MSR_CORE_PERF_GLOBAL_CTRL :
 					      MSR_AMD64_PERF_CNTR_GLOBAL_CTL;
+		pfm_x86.global_status = intel ? MSR_CORE_PERF_GLOBAL_STATUS :
+						MSR_AMD64_PERF_CNTR_GLOBAL_STATUS;
 		pfm_x86.global_ack = intel ? MSR_CORE_PERF_GLOBAL_OVF_CTRL :
 					     MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR;
 	}
