@@ -295,7 +295,7 @@ TEST_F(pebs, whole_cpu)
 TEST_F(pebs, record_in_the_kernel_keeps_only_the_user_address)
 {
 	/* A record with an exact address names the call itself, which takes two bytes. */
-	bool exact = RECORD > offsetof(struct pfm_pebs_smpl_entry, exact_ip);
+	bool exact = offsetof(struct pfm_pebs_smpl_entry, exact_ip) < RECORD;
 	uintptr_t address = (uintptr_t)loop_end - (exact ? 2 : 0);
 	struct pfm_pebs_smpl_entry expected = { .ip = address, .exact_ip = address };
 	struct session s = set_up(0, LOOP_INSNS(100) - 1, 10, NOTIFY);
