@@ -39,6 +39,8 @@ CFLAGS += -O2 -g -Wall -Werror -pthread -fno-omit-frame-pointer
 CFLAGS += -I$(LIBRARY)/include -idirafter ../../../../include/uapi
 # This lets "../kselftest_harness.h" resolve from outside the tree as well.
 CFLAGS += -isystem $(selfdir)/kselftest
+# The harness widens any pointer that it prints, which -m32 warns of.
+CFLAGS += -Wno-pointer-to-int-cast
 
 # libpfm4 comes for 64 bits only, so only those tests can use event names.
 LDLIBS_64 := -lpfm
