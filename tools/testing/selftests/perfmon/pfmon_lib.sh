@@ -4,6 +4,9 @@
 # What the tests of the tools share. Each function called test_* is a test.
 # They expect an emulated PMU, whose counts are exact.
 
+# kselftest's runner preloads a library, which would be measured too.
+unset LD_PRELOAD
+
 HERE=$(realpath .)
 SPIN=$HERE/pfmon_spin_prog
 RELAY=$HERE/pfmon_relay_prog

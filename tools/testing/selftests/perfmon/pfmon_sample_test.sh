@@ -169,8 +169,12 @@ test_pebs_buffer_is_sized_for_its_records()
 
 test_buffer_is_cut_to_fit()
 {
+	local pmds=(/sys/kernel/perfmon/pmu_desc/pmd*)
+	# After the header; the last entry must have room for every PMD.
+	local most=$(((32768 - 128 - 8 * ${#pmds[@]}) / 40))
+
 	sample 1000 --smpl-entries=100000 "$SPIN"
-	lines err "pfmon: --smpl-entries is cut to 815, the most that fit in a buffer"
+	lines err "pfmon: --smpl-entries is cut to $most, the most that fit in a buffer"
 }
 
 test_rows()
