@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
+GCOV_PROFILE := $(CONFIG_PERFMON_GCOV)
+
 # The two interfaces
 obj-y += syscall.o native.o v20.o file.o reason.o
 

@@ -20,6 +20,12 @@ require_supported_linux()
 		die "Linux $LINUX is not supported; choose from: ${known[*]##*-}"
 }
 
+# Whether a kernel flavour can kexec, and wake from a suspend.
+can_sleep()
+{
+	[[ $1 == power || $1 == coverage ]]
+}
+
 # copy_files DEST DIR...
 #
 # Copy our files under each DIR to DEST, laid out as in a kernel tree.
