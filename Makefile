@@ -4,7 +4,6 @@
 # Documentation/perfmon/testbed.rst describes.
 
 LINUX ?= 6.12
-PMU ?= core2
 PREFIX ?= /usr/local
 export LINUX
 
@@ -28,11 +27,8 @@ test-full: setup
 lint: setup
 	@scripts/lint
 
-bench: setup
-	@scripts/build-tools bench
-	@scripts/vm --pmu=$(PMU) --timeout=3600 --append=nmi_watchdog=0 -- build/bench/perfmon-bench
-	@echo
-	@scripts/vm --pmu=$(PMU) --timeout=3600 -- build/bench/perfmon-bench
+bench coverage fuzz: setup
+	@scripts/$@
 
 patch:
 	@mkdir -p build
@@ -47,4 +43,4 @@ install:
 clean:
 	rm -rf build
 
-.PHONY: all setup demo test test-full lint bench patch install clean
+.PHONY: all setup demo test test-full lint bench coverage fuzz patch install clean
