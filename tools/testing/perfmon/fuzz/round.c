@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One round: its actors, their end, and what they must not leave behind. */
+#include "fuzz.h"
+
+#include <linux/capability.h>
+#include <sys/resource.h>
+
+#define TICK_US		20000
+#define WILD_PATIENCE	(2000000 / TICK_US)	/* in ticks without a call */
+#define PATIENCE	(120000000 / TICK_US)
+
+struct round this_round;
+
+static pid_t actors[4];
+static int nr_actors;
+
+static void plan_round(uint64_t seed, uint64_t number)
+{
+	static const enum phase phases[] = {
+		PHASE_SENTINEL, PHASE_SYSTEM, PHASE_SENTINEL, PHASE_MODULES,
+		PHASE_SENTINEL, PHASE_SYSTEM,
+	};
+
+	seed_random(seed);
+	seed_random(random64() + number);
+	this_round = (struct round){
+		.seed		= random64(),
+		.phase		= phases[number % ARRAY_SIZE(phases)],
+		.user		= one_in(2) ? NOBODY : 0,
+		.paranoia	= below(4) - 1,
+		.hotplug	= one_in(3),
+		.rivals		= one_in(2),
+	};
+	if (tracing)
+		printf("# round %llu: phase %d, user %d, paranoia %d, hotplug %d, rivals %d\n",
+		       (unsigned long long)number, this_round.phase, this_round.user,
+		       this_round.paranoia, this_round.hotplug, this_round.rivals);
+}
+
+/* As the first process of a namespace, an actor can reach no other, and leaves nobody behind. */
+static pid_t start_actor(const char *name, void (*run)(void), rlim_t locked_memory)
+{
+	int ours = must(open("/proc/self/ns/pid", O_RDONLY));
+	pid_t pid;
+
+	must(unshare(CLONE_NEWPID));
+	pid = fork_child();
+	if (!pid) {
+		close(ours);
+		actor_name = name;
+		seed_random(this_round.seed + nr_actors);
+		must(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ locked_memory, locked_memory }));
+		become(this_round.user,
+		       this_round.user ? 0 : BIT(CAP_PERFMON) | BIT(CAP_SYS_ADMIN));
+		run();
+		_exit(0);
+	}
+
+	must(setns(ours, CLONE_NEWPID));
+	close(ours);
+	actors[nr_actors++] = pid;
+	return pid;
+}
+
+static pid_t start_chaos(void)
+{
+	pid_t pid = fork_child();
+
+	if (!pid) {
+		actor_name = "chaos";
+		seed_random(~this_round.seed);
+		run_chaos(actors, nr_actors);
+		_exit(0);
+	}
+	return pid;
+}
+
+/* It stays a zombie, so that its id remains its own. */
+static bool has_ended(pid_t pid, siginfo_t *info)
+{
+	info->si_pid = 0;
+	must(waitid(P_PID, pid, info, WEXITED | WNOHANG | WNOWAIT));
+	return info->si_pid;
+}
+
+/* Gives up when nobody has made a call for @patience ticks. */
+static bool await(pid_t pid, int patience, siginfo_t *info)
+{
+	unsigned long calls = board->calls;
+
+	for (int idle = 0; !has_ended(pid, info); idle++) {
+		if (calls != board->calls) {
+			calls = board->calls;
+			idle = 0;
+		}
+		if (idle == patience)
+			return false;
+		usleep(TICK_US);
+	}
+	return true;
+}
+
+static bool ends_well(pid_t pid, const char *name)
+{
+	siginfo_t info;
+
+	if (!await(pid, PATIENCE, &info)) {
+		printf("# the %s hangs\n", name);
+		write_text("/proc/sysrq-trigger", "t");
+		return false;
+	}
+	if (info.si_code == CLD_EXITED ? !info.si_status : info.si_status == SIGKILL)
+		return true;
+	printf("# the %s ended with %s %d\n", name,
+	       info.si_code == CLD_EXITED ? "status" : "signal", info.si_status);
+	return false;
+}
+
+/* Every context holds its description. */
+static uint64_t description_users(void)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/module/%s/refcnt", pmu()->module);
+	return access(path, F_OK) ? 0 : number_in(path);
+}
+
+static uint64_t leftovers(void)
+{
+	return task_sessions() + number_in(SYSFS "sys_sessions_count") + buffer_bytes() +
+	       description_users();
+}
+
+/* Descriptors that were in a socket are closed a little later. */
+static bool nothing_is_left(void)
+{
+	for (int ticks = 0; ticks < PATIENCE; ticks++) {
+		if (!leftovers())
+			return true;
+		usleep(TICK_US);
+	}
+	printf("# a context, a session or a buffer is left:\n%s\n", read_text("/proc/perfmon"));
+	return false;
+}
+
+bool run_round(uint64_t seed, uint64_t number)
+{
+	pid_t sentinel = 0, modelled[2] = {}, wild, chaos;
+	char paranoia[12];
+	bool good = true;
+	siginfo_t info;
+
+	plan_round(seed, number);
+	snprintf(paranoia, sizeof(paranoia), "%d", this_round.paranoia);
+	change_setting(PARANOID, paranoia);
+	board->sentinel_ready = false;
+	board->over = false;
+	nr_actors = 0;
+	pmu();
+
+	if (this_round.phase == PHASE_SENTINEL) {
+		sentinel = start_actor("sentinel", run_sentinel, RLIM_INFINITY);
+		while (!board->sentinel_ready && !has_ended(sentinel, &info))
+			usleep(TICK_US);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(modelled) && this_round.phase != PHASE_MODULES; i++)
+		modelled[i] = start_actor("modelled actor", run_modelled, RLIM_INFINITY);
+	wild = start_actor("wild actor", run_wild, PICK(BIT(18), BIT(23), BIT(23)));
+	chaos = start_chaos();
+
+	for (size_t i = 0; i < ARRAY_SIZE(modelled) && modelled[i]; i++)
+		good &= ends_well(modelled[i], "modelled actor");
+	/* Its threads can all come to wait for each other, but must be killable. */
+	if (!await(wild, WILD_PATIENCE, &info))
+		kill(wild, SIGKILL);
+	good &= ends_well(wild, "wild actor");
+
+	board->over = true;
+	good &= ends_well(chaos, "chaos") && (!sentinel || ends_well(sentinel, "sentinel"));
+	while (waitpid(-1, NULL, WNOHANG) > 0)
+		;
+
+	must(write_text(SYSFS "debug", "0"));
+	restore_settings();
+	return good && nothing_is_left();
+}

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A thread whose counts and samples must stay exact, whatever the others do. */
+#include "fuzz.h"
+
+#define MAX_LOOPS	2000000
+#define MIN_PERIOD	20000
+#define MAX_SAMPLES	(LOOP_INSNS(MAX_LOOPS) / MIN_PERIOD)
+
+static void expect(const char *what, uint64_t expected, uint64_t seen, unsigned long loops)
+{
+	if (seen != expected)
+		fail("%s after %lu loops is %#llx, not %#llx", what, loops,
+		     (unsigned long long)seen, (unsigned long long)expected);
+	board->exact_counts++;
+}
+
+/* The hardware's part of the counter wraps on the way, as often as not. */
+static void count(int fd, unsigned long loops)
+{
+	uint64_t first = (random64() >> 2 | (BIT(31) - 1)) - below(4 * loops);
+
+	set_count(fd, INSNS, first);
+	count_loop(fd, loops);
+	expect("the count", first + LOOP_INSNS(loops), count_of(fd, INSNS), loops);
+}
+
+static void sample(int fd, const struct pfm_dfl_smpl_hdr *buffer, unsigned long loops)
+{
+	uint64_t period = MIN_PERIOD + below(200000), events = LOOP_INSNS(loops);
+
+	/* The 2.0 command empties a buffer that is not full, too. */
+	must(perfmonctl(fd, PFM_RESTART, NULL, 0));
+	write_pmd(fd, period_of(INSNS, period, 0));
+	count_loop(fd, loops);
+	expect("the number of samples", events / period, buffer->hdr_count, loops);
+	expect("the rest of the period", events % period - period, count_of(fd, INSNS), loops);
+}
+
+void run_sentinel(void)
+{
+	uint64_t size = room_for(MAX_SAMPLES + 1, 0);
+	int fd = must(try_buffer(0, PFM_DFL_SMPL_NAME, size));
+	const void *buffer = map_buffer(fd, size);
+
+	must(try_program(fd, 0, BIT(INSNS), USER));
+	load_self(fd);
+	board->sentinel_ready = true;
+
+	do {
+		count(fd, 1 + below(MAX_LOOPS));
+		sample(fd, buffer, 1 + below(MAX_LOOPS));
+		usleep(below(40000));
+	} while (!board->over);
+}
