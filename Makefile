@@ -35,12 +35,18 @@ patch:
 	@scripts/make-patch >build/patch.new
 	@mv build/patch.new build/perfmon-$(LINUX).patch
 	@echo build/perfmon-$(LINUX).patch
+	@scripts/make-series build/perfmon-$(LINUX)
+	@echo "The same for git am: build/perfmon-$(LINUX)/" >&2
+
+deb docs:
+	@scripts/make-$@
 
 install:
-	@scripts/setup --tools
+	@scripts/setup tools
 	@scripts/build-tools --install "$(PREFIX)" "$(DESTDIR)"
+	@[ -n "$(DESTDIR)" ] || [ ! -w /etc/ld.so.cache ] || /sbin/ldconfig
 
 clean:
 	rm -rf build
 
-.PHONY: all setup demo test test-full lint bench coverage fuzz patch install clean
+.PHONY: all setup demo test test-full lint bench coverage fuzz patch deb docs install clean

@@ -88,6 +88,42 @@ locked()
 	)
 }
 
+# download_source PACKAGE
+#
+# Fetch a Debian source package into the current directory. apt gets a private
+# copy of its lists, which needs no root and leaves the machine's set-up alone.
+download_source()
+{
+	local list apt=(apt-get -o "Dir::Etc::SourceList=/dev/null"
+			-o "Dir::Etc::SourceParts=$PWD/sources"
+			-o "Dir::State::Lists=$PWD/lists"
+			-o "Dir::Cache=$PWD")
+
+	mkdir -p sources lists/partial
+	for list in /etc/apt/*.list /etc/apt/sources.list.d/*.{list,sources}; do
+		sed -E 's/^deb /deb-src /; s/^Types:.*/Types: deb-src/' \
+			"$list" >"sources/${list##*/}"
+	done
+	"${apt[@]}" update
+	"${apt[@]}" source --download-only "$1"
+}
+
+# Print "NAME <ADDRESS>" to sign patches and packages with: that of git's
+# configuration, or else of the last commit, or else of this account.
+print_identity()
+{
+	local name address
+
+	if name=$(git -C "$ROOT" config user.name) &&
+		address=$(git -C "$ROOT" config user.email); then
+		echo "$name <$address>"
+	elif [[ -e $ROOT/.git ]]; then
+		git -C "$ROOT" log -1 --format='%an <%ae>'
+	else
+		echo "$(id -un) <$(id -un)@$(uname -n)>"
+	fi
+}
+
 # Print a short hash of stdin.
 hash_text()
 {

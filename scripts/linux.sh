@@ -44,7 +44,31 @@ copy_files()
 # Print our edits to existing kernel files, as one patch.
 print_edits()
 {
-	cat /dev/null "$ROOT/patches/linux-$LINUX"/*.patch
+	cat /dev/null "$ROOT"/patches/{,"linux-$LINUX"/}*.patch
+}
+
+# Print the existing files that the patch on stdin changes.
+edited_files()
+{
+	sed -n 's|^--- a/\([^\t]*\).*|\1|p'
+}
+
+# stage_new_files DIR
+#
+# Make DIR a repository whose index holds all the files that the patch adds.
+stage_new_files()
+{
+	copy_files "$1" "${KERNEL_DIRS[@]}" Documentation tools
+	rm -rf "$1/tools/testing/perfmon/qemu"
+	plain_git -C "$1" init -q
+	plain_git -C "$1" add -Af
+}
+
+# git, deaf to the user's settings and to any repository that we run in
+plain_git()
+{
+	env -u GIT_DIR -u GIT_INDEX_FILE -u GIT_WORK_TREE \
+		GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 git "$@"
 }
 
 # apply_in TREE [OPTION...] <PATCH
@@ -87,4 +111,65 @@ find_linux()
 	LINUX_CACHE=$CACHE/linux-$LINUX-$id
 	PRISTINE=$LINUX_CACHE/pristine
 	[[ -d $PRISTINE ]] || locked "linux-$LINUX" unpack_linux "$tarball"
+}
+
+# Copy the unpatched version of each file named on stdin, if there is one.
+copy_pristine()
+{
+	rsync -p --ignore-missing-args --files-from=- "$PRISTINE" "$1"
+}
+
+# sync_tree WORK INPUTS
+#
+# Make WORK/tree the pristine tree plus INPUTS/files and the patch INPUTS/edits,
+# touching only files whose content differs. It is made of hard links to the
+# pristine tree, which rsync never writes to.
+sync_tree()
+{
+	local tree=$1/tree ours=$1/ours inputs=$2 files=$2/files file
+
+	if [[ ! -f $ours ]]; then
+		rm -rf "$tree"
+		mkdir -p "$1"
+		cp -al "$PRISTINE" "$tree"
+		touch "$ours"
+	fi
+
+	edited_files <"$inputs/edits" | copy_pristine "$files"
+	apply_in "$files" <"$inputs/edits"
+	find "$files" -type f -printf '%P\n' | sort >"$inputs/ours"
+
+	# Undo what only an earlier build wanted.
+	comm -23 <(sort "$ours") "$inputs/ours" | tee "$inputs/stale" | copy_pristine "$files"
+	while read -r file; do
+		[[ -e $files/$file ]] || rm -f "$tree/$file"
+	done <"$inputs/stale"
+
+	sort -u -o "$ours" "$ours" "$inputs/ours"
+	rsync -rp --checksum "$files/" "$tree"
+	cp "$inputs/ours" "$ours"
+}
+
+# patch_tree WORK DIR...
+#
+# Make WORK/tree a patched tree with our files under each DIR.
+patch_tree()
+{
+	local work=$1 inputs=$1/inputs
+	shift
+
+	rm -rf "$inputs"
+	copy_files "$inputs/files" "$@"
+	print_edits >"$inputs/edits"
+	sync_tree "$work" "$inputs"
+}
+
+# kbuild WORK ARGUMENT...
+#
+# Run the kernel's make on WORK/tree, with Debian's programs and no settings
+# from our own make.
+kbuild()
+{
+	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS PATH=/usr/sbin:/usr/bin:/sbin:/bin \
+		make -C "$1/tree" O="$1/objects" -j"$JOBS" "${@:2}"
 }

@@ -8,15 +8,10 @@
 
 APPLY=$ROOT/scripts/apply
 
-edited_files()
-{
-	print_edits | sed -n 's|^--- a/\([^\t]*\).*|\1|p'
-}
-
 # Make DIR hold as much of a kernel tree as the patch needs.
 small_tree()
 {
-	{ edited_files && printf '%s\n' Makefile Kbuild; } |
+	{ print_edits | edited_files && printf '%s\n' Makefile Kbuild; } |
 		rsync -p --files-from=- "$PRISTINE" "$1"
 }
 
@@ -25,8 +20,9 @@ test_apply_equals_the_patch()
 	small_tree applied
 	small_tree patched
 	"$APPLY" applied
+	make -s -C "$ROOT" patch
 	patch -d patched -p1 --fuzz=0 --no-backup-if-mismatch \
-		-i "$ROOT/$(make -s --no-print-directory -C "$ROOT" patch)"
+		-i "$ROOT/build/perfmon-$LINUX.patch"
 	git diff --no-index applied patched
 
 	cmp "$ROOT/Kconfig" applied/perfmon/Kconfig
@@ -46,15 +42,40 @@ test_series_is_taken_from_the_tree()
 	cmp "$ROOT"/arch/ia64/perfmon/hardware.c tree/arch/ia64/perfmon/hardware.c
 }
 
-# added_lines SERIES
-added_lines()
+# git_am TREE PATCH...
+git_am()
 {
-	cat "$ROOT/patches/linux-$1"/*-{core,x86}-hooks.patch | grep '^+[^+]' | sort -u
+	local git=(plain_git -C "$1" -c user.name=test -c user.email=test)
+
+	"${git[@]}" init -q
+	"${git[@]}" add -Af
+	"${git[@]}" commit -qm base
+	"${git[@]}" am -q "${@:2}"
 }
 
-test_older_series_has_every_hook()
+test_series_equals_the_patch()
 {
-	expect_equal "$(comm -23 <(added_lines 6.12) <(added_lines 6.1))" ""
+	export LINUX
+	for LINUX in 6.12 6.1; do
+		find_linux
+		small_tree "applied-$LINUX"
+		"$APPLY" "applied-$LINUX"
+		small_tree "$LINUX"
+		"$ROOT/scripts/make-series" "series-$LINUX"
+		git_am "$LINUX" "$PWD/series-$LINUX"/*.patch
+		expect_equal "$(git -C "$LINUX" log -1 --format='%an <%ae>')" "$(print_identity)"
+		rm -rf "$LINUX/.git"
+		git diff --no-index "applied-$LINUX" "$LINUX"
+	done
+}
+
+test_series_leaves_no_file_out()
+{
+	cp -r "$ROOT"/{scripts,patches,Kconfig} .
+	mkdir Documentation
+	touch Documentation/stray.rst
+	expect_status 1 scripts/make-series series
+	expect_text stderr "no step of patches/series has Documentation/stray.rst"
 }
 
 test_repeat_check_and_reverse()
@@ -89,7 +110,7 @@ test_conflicting_edit_changes_nothing()
 	local last
 
 	small_tree tree
-	last=$(edited_files | tail -n 1)
+	last=$(print_edits | edited_files | tail -n 1)
 	echo rewritten >"tree/$last"
 	expect_refusal "$last"
 }
