@@ -13,13 +13,14 @@ CFLAGS += -I../../../perfmon/lib/include -I$(TOOLS)/include -I$(SELFTESTS) -I../
 
 vpath pmu.c $(SELFTESTS)
 OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard *.c) pmu.c)
+SUBJECTS := $(O)/caller $(O)/spinner
 
-$(O)/perfmon-bench: $(OBJECTS) $(TOOLS)/lib/libperfmon.a | $(O)/subject
-	$(CC) $(CFLAGS) $^ -o $@
+$(O)/perfmon-bench: $(OBJECTS) $(TOOLS)/lib/libperfmon.a | $(SUBJECTS)
+	$(CC) $(CFLAGS) $^ -Wl,-z,now -lpfm -lm -o $@
 
-$(O)/subject: subject.S
+$(SUBJECTS): subject.S
 	@mkdir -p $(@D)
-	$(CC) -static -nostdlib $< -o $@
+	$(CC) -static -nostdlib -e $(@F) $< -o $@
 
 $(O)/%.o: %.c Makefile
 	@mkdir -p $(@D)

@@ -1,51 +1,127 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A row of the benchmark is an operation, in a scene, with some counters. It is
+ * measured once through an interface of perfmon and once through one of perf,
+ * each time in a new process: so nothing here cleans up.
+ */
 #ifndef BENCH_H
 #define BENCH_H
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/types.h>
+
+#include "pmu.h"
+
+#define ROUNDS			200
+#define MAX_COUNTERS		32
+#define ALL			0		/* counters, until the machine is known */
+#define SET_TIMEOUT_MS		1
+#define SET_SWITCHES		100
+#define BUFFER_BYTES		(8 << 20)	/* holds all of a row's samples */
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#define require(condition)	require_at(condition, #condition, __FILE__, __LINE__)
+
+enum side { PERFMON, PERF, NR_SIDES };
 
 /* What one operation takes */
 struct cost {
-	double insns;
+	double value;		/* in its row's unit */
 	double accesses;	/* RDMSR, WRMSR and RDPMC */
+	double cycles;		/* of the time-stamp counter */
+	double spread;		/* from the least to the most, where that matters */
+};
+
+/* Whom or what to monitor */
+enum place { SELF, OTHER_THREAD, OWN_CPU, OTHER_CPU };
+
+struct setup {
+	enum place place;
+	int counters;
+	int levels;		/* USER, KERNEL */
+	int idle_sets;		/* programmed, but never active */
+	bool rotate;		/* two sets take turns */
+	bool follow;		/* a child is counted too, and apart */
+	unsigned int period;	/* of the first counter, if it samples */
+	bool pebs;
+};
+
+/* Keeps the cheapest of many rounds, which leaves out timer ticks and faults. */
+struct meter {
+	unsigned int rounds;
+	struct cost start, best;
 };
 
 /*
- * Keeps the cheapest of many rounds, which leaves out timer ticks and faults:
- *
- *	struct meter meter = {};
- *
- *	while (next_round(&meter))
- *		operation();
+ * One way to drive the counters. Each function acts on the session that was
+ * opened last. Those that return an int are timed, and negative if they fail.
  */
-struct meter {
-	unsigned int rounds;
-	uint64_t insns;
-	uint32_t accesses;
-	struct cost best;
+struct interface {
+	enum side side;
+	void (*prepare)(const struct setup *setup);
+	void (*open)(int thread_or_cpu);
+	int (*start)(void);
+	int (*stop)(void);
+	int (*start_and_stop)(void);
+	int (*read)(void);
+	int (*close)(void);
+	uint64_t (*count)(int counter);		/* as last read */
+
+	/* Only the native interfaces have these. */
+	void (*map)(void);
+	void (*time_user_reads)(struct meter *meter, uint64_t *counts);
+	uint64_t (*between_user_reads)(void);
+	uint64_t (*samples)(void);		/* so far */
+	void (*require_turns)(void);
 };
 
-#define ROUNDS			200
-
-#define SAMPLE_PERIOD		1000
-#define SAMPLES			64	/* in each round */
-#define PEBS_PERIOD		100
-#define PEBS_RECORDS		1400
-#define SAMPLING_ROUNDS		20
-
-#define SET_TIMEOUT_MS		1
-#define SET_SWITCHES		100
-
-/* Some way of sampling this thread's user-level instructions */
-struct sampler {
-	void (*start)(void);
-	void (*stop)(void);
-	uint64_t (*samples)(void);	/* so far */
+struct operation {
+	const char *name;
+	struct cost (*measure)(const struct interface *api, struct setup setup);
+	const char *unit;			/* NULL for the meter's */
+	struct {
+		int calls, ipis, nmis;
+	} floor;
+	bool needs_emulator, needs_symbols, needs_pebs, needs_other_cpu;
+	bool perfmon_only;
 };
 
-#define require(condition)	require_at(condition, #condition, __FILE__, __LINE__)
+struct scene {
+	const char *prefix;
+	const char *rows;			/* such as "read/1,4,all user-read/1" */
+	const struct interface *apis[NR_SIDES];	/* NULL for the native one */
+	struct setup setup;
+	int bystanders;				/* sleeping threads with a session each */
+};
+
+/* A limit of 0 is none. */
+struct target {
+	const char *pattern;
+	double ratio, access_ratio, value;
+	bool nothing;		/* the value must be 0 */
+	bool constant;
+};
+
+struct row {
+	char name[48];
+	const struct scene *scene;
+	const struct operation *operation;
+	const struct target *target;
+	struct setup setup;
+	bool wanted, failed;
+	const char *skipped;			/* why */
+	struct cost costs[NR_SIDES];
+	double floor;
+};
+
+enum event { INSTRUCTIONS, BRANCH_INSTRUCTIONS, CORE_CYCLES, REFERENCE_CYCLES, SLOTS };
+
+struct bench_counter {
+	enum event event;
+	struct pmu_counter registers;
+};
 
 static __always_inline void spin(unsigned long loops)
 {
@@ -59,59 +135,74 @@ static __always_inline long raw_call(long number, long a, long b, long c)
 	return number;
 }
 
-/* meter.c */
+static inline bool is_system_wide(const struct setup *setup)
+{
+	return setup->place == OWN_CPU || setup->place == OTHER_CPU;
+}
+
+static inline bool is_remote(const struct setup *setup)
+{
+	return setup->place == OTHER_THREAD || setup->place == OTHER_CPU;
+}
+
+/* machine.c */
+extern struct machine {
+	bool emulated;		/* there are tallies; without them the meter counts cycles */
+	bool watchdog;
+	int own_cpu, other_cpu;	/* -1 if there is no other */
+	int nr_counters;
+	struct bench_counter counters[MAX_COUNTERS];
+} machine;
+
 void require_at(bool holds, const char *condition, const char *file, int line);
-void calibrate(void);
-double instructions_so_far(void);
+void survey_machine(bool force_cycles);
+void move_to(int cpu);
+void *shared_memory(size_t size);
+double irq_count(const char *kind, int cpu);
+double kernel_memory(void);
+void exchange_setting(const char *path, long *value);
+
+/* meter.c */
+extern bool marking;
+extern unsigned long marked_operations;
+
+struct cost now(void);
+struct cost minus(struct cost a, struct cost b);
+struct cost divided(struct cost cost, double divisor);
+void keep_best(struct cost *best, struct cost cost);
+void begin_marked(void);
+void end_marked(unsigned long operations);
 bool next_round(struct meter *meter);
-struct cost empty_call(void);
-struct cost added_to_switch(void);
-struct cost per_sample(const struct sampler *sampler, unsigned int period, unsigned int samples);
-struct cost per_pmu_interrupt(void);
-void wait_for_hooks_to_go(void);
+struct cost time_calls(int (*operation)(void));
+void calibrate_meter(void);
+
+/* tasks.c */
 pid_t start_child(void);
-pid_t start_sleeper(void);
 void end_child(pid_t pid);
+pid_t start_bystanders(const struct interface *api, struct setup setup, int count, double *bytes);
+pid_t start_spinner(void);
+struct cost taken_from_spinner(void);
+unsigned long spin_on_spinner(unsigned long loops);
 
-/* perfmon.c and perf.c: each takes the number of counters. */
-struct cost perfmon_start_stop(int counters);
-struct cost perfmon_read(int counters);
-struct cost perfmon_user_read(int counters);
-struct cost perfmon_session(int counters);
-struct cost perfmon_switch(int counters);
-struct cost perfmon_sample(int counters);
-struct cost perfmon_pebs(int counters);
-struct cost perfmon_set_switch(int counters);
+/* operations.c, profile.c and commands.c: each table ends with a nameless entry. */
+extern const struct operation operations[], profile_operations[], command_operations[];
 
-void perf_prepare(void);
-struct cost perf_start_stop(int counters);
-struct cost perf_read(int counters);
-struct cost perf_user_read(int counters);
-struct cost perf_session(int counters);
-struct cost perf_switch(int counters);
-struct cost perf_sample(int counters);
-struct cost perf_pebs(int counters);
-struct cost perf_set_switch(int counters);
+void calibrate_switch(void);
+void open_session(const struct interface *api, const struct setup *setup);
+void read_symbols(void);
 
-/* commands.c: the instructions of a command alone, and what each tool adds */
-struct command_cost {
-	double bare, pfmon, perf;
-};
+/* perfmon.c and perf.c */
+extern const struct interface perfmon_native, perfmon_v20, perfmon_by_name;
+extern const struct interface perf_native, perf_by_name;
 
-void commands_prepare(void);
-struct command_cost command_true(void);
-struct command_cost command_gcc(void);
-struct command_cost command_processes(void);
-struct command_cost command_call(void);
+void exchange_perf_settings(void);
 
-/* idle.c: instructions in all, and in each subsystem's own functions */
-struct idle_cost {
-	double total, perfmon, perf;
-};
+/* rows.c */
+struct row *list_rows(size_t *count);
+const struct interface *interface_of(const struct row *row, enum side side);
 
-void idle_prepare(void);
-void idle_switch(struct idle_cost *cost);
-void idle_fork(struct idle_cost *cost);
-void idle_exec(struct idle_cost *cost);
+/* output.c */
+void print_table(const struct row *rows, size_t count, double cycles_per_us);
+void write_csv(FILE *file, const struct row *rows, size_t count, double cycles_per_us);
 
 #endif

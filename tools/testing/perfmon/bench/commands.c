@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What pfmon and perf stat add to a whole command: their own start-up and
- * output, and all that the kernel does for them.
+ * What pfmon and the perf tool add to a whole command: their own start-up and
+ * output, and all that the kernel does for them, on both CPUs.
  */
 #include <err.h>
 #include <libgen.h>
 #include <math.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -16,53 +15,90 @@
 #include "bench.h"
 
 #define COMMAND_ROUNDS		2
-#define CALLS_PER_ARGUMENT	500	/* see subject.S */
+#define TICKS_TO_AVERAGE	50
+
+/* See subject.S. */
+#define CALLER_INSNS		7
+#define CALLS_PER_ARGUMENT	100
 #define INSNS_PER_CALL		3
-#define TICKS_TO_AVERAGE	100
+#define SPINNER_INSNS		20000004
 
-#define PFMON	"pfmon --follow-all -e instructions --outfile=/dev/null -- "
-#define PERF	"perf stat -e instructions:u -o /dev/null -- "
-#define CALLS	"pfmon --function=f --per-call -e instructions --outfile=/dev/null -- "
+#define PROFILE_PERIOD		1000
+#define PROCESSES		1000
 
+#define TEXT(number)		#number
+#define NUMBER(macro)		TEXT(macro)
+
+/* A tool's line runs "$@" and writes to "out". Its results begin the lines that hold @label. */
+struct tool {
+	const char *line, *label;
+};
+
+static const struct tool counters[NR_SIDES] = {
+	{ "pfmon --follow-all -e instructions --outfile=/dev/stdout -- \"$@\" >out",
+	  "INSTRUCTION" },
+	{ "perf stat -x ' ' -e instructions:u -o out -- \"$@\"", "instructions" },
+};
+
+/* perf leaves out all that pfmon does not do: build ids, BPF events and other CPUs. */
+static const struct tool profilers[NR_SIDES] = {
+	{ "pfmon -e instructions --long-smpl-periods=" NUMBER(PROFILE_PERIOD)
+	  " --smpl-per-function --smpl-outfile=out -- \"$@\"", " spinner" },
+	{ "perf record -q --per-thread -B -N --no-bpf-event --synth=no -m 512 -e instructions:u -c "
+	  NUMBER(PROFILE_PERIOD) " -- \"$@\" && perf report --stdio -F sample,sym >out",
+	  " spinner" },
+};
+
+static const struct tool no_tool = { "\"$@\"" };
+static const struct tool per_call = {
+	"pfmon --function=f --per-call -e instructions --outfile=out -- \"$@\"", "INSTRUCTION",
+};
+
+static char *directory;
 static double tick_cost;
-
-/* This CPU's timer interrupts */
-static double ticks(void)
-{
-	FILE *file = fopen("/proc/interrupts", "r");
-	char line[1024], *field = NULL;
-	double count = 0;
-
-	require(file);
-	while (!field && fgets(line, sizeof(line), file))
-		field = strstr(line, "LOC:");
-	fclose(file);
-	require(field);
-	field += strlen("LOC:");
-	for (int cpu = 0; cpu <= sched_getcpu(); cpu++)
-		count = strtod(field, &field);
-	return count;
-}
 
 /* No round of a command is short enough to miss the timer, so its work is subtracted. */
 static double measure_tick(void)
 {
-	const unsigned long loops = 50000000;
-	double count = 0, insns = 0;
+	const unsigned long loops = 20000000;
+	double ticks = 0, insns = 0;
 
-	while (count < TICKS_TO_AVERAGE) {
-		count -= ticks();
-		insns -= instructions_so_far();
+	while (ticks < TICKS_TO_AVERAGE) {
+		ticks -= irq_count("LOC:", machine.own_cpu);
+		insns -= now().value;
 		spin(loops);
-		insns += instructions_so_far() - 2.0 * loops;
-		count += ticks();
+		insns += now().value - 2.0 * loops;
+		ticks += irq_count("LOC:", machine.own_cpu);
 	}
-	return insns / count;
+	return insns / ticks;
 }
 
-static double run(const char *line)
+static struct cost without_ticks(int cpu)
 {
-	double count = ticks(), insns = instructions_so_far();
+	struct cost cost;
+
+	move_to(cpu);
+	cost = now();
+	cost.value -= irq_count("LOC:", cpu) * tick_cost;
+	return cost;
+}
+
+/* Cycles pass on all CPUs at once, but instructions add up. */
+static struct cost on_both_cpus(void)
+{
+	struct cost other = {}, own;
+
+	if (machine.emulated && machine.other_cpu >= 0)
+		other = without_ticks(machine.other_cpu);
+	own = without_ticks(machine.own_cpu);
+	own.value += other.value;
+	own.accesses += other.accesses;
+	return own;
+}
+
+static struct cost run(const char *line)
+{
+	struct cost start = on_both_cpus();
 	pid_t pid = start_child();
 	int status;
 
@@ -72,71 +108,113 @@ static double run(const char *line)
 		err(1, "sh");
 	}
 	require(waitpid(pid, &status, 0) == pid);
-	insns = instructions_so_far() - insns;
 	if (status)
 		errx(1, "this failed: %s", line);
-	return insns - (ticks() - count) * tick_cost;
+	return minus(on_both_cpus(), start);
 }
 
-static double cheapest(const char *tool, const char *command)
+static struct cost cheapest(const struct tool *tool, const char *command)
 {
-	double best = INFINITY;
+	struct cost best = { INFINITY };
 	char *line;
 
-	require(asprintf(&line, "exec env %s%s", tool, command) > 0);
-	for (int i = 0; i < COMMAND_ROUNDS; i++) {
-		double insns = run(line);
-
-		best = insns < best ? insns : best;
-	}
-	free(line);
+	require(asprintf(&line, "set -- %s; %s", command, tool->line) > 0);
+	for (int i = 0; i < COMMAND_ROUNDS; i++)
+		keep_best(&best, run(line));
 	return best;
 }
 
-void commands_prepare(void)
+static double sum_of_results(const struct tool *tool)
+{
+	FILE *file = fopen("out", "r");
+	char line[1024];
+	double sum = 0;
+
+	require(file);
+	while (fgets(line, sizeof(line), file))
+		if (strstr(line, tool->label))
+			sum += strtod(line, NULL);
+	fclose(file);
+	return sum;
+}
+
+/* The host's files are slow to reach, and at a varying cost, so work elsewhere. */
+static void enter_directory(void)
 {
 	char *self = realpath("/proc/self/exe", NULL);
 
 	require(self && !setenv("BENCH", dirname(self), true));
-	free(self);
-	/* The host's files are slow to reach, and at a varying cost. */
-	run("cp \"$BENCH/subject\" /tmp");
-	run("echo 'int main(void) { return 0; }' >/tmp/bench.c");
-	tick_cost = measure_tick();
+	directory = strdup("/tmp/perfmon-bench.XXXXXX");
+	require(directory && mkdtemp(directory) && !chdir(directory));
+	run("cp \"$BENCH/caller\" \"$BENCH/spinner\" . && echo 'int main(void) { }' >empty.c");
+	if (machine.emulated)
+		tick_cost = measure_tick();
 }
 
-static struct command_cost compare(const char *command)
+static void leave_directory(void)
 {
-	double bare = cheapest("", command);
-
-	return (struct command_cost){
-		bare, cheapest(PFMON, command) - bare, cheapest(PERF, command) - bare,
-	};
+	run("rm -r \"$PWD\"");
 }
 
-struct command_cost command_true(void)
+/* The tool's results must add up to between @least and @most. */
+static struct cost added_by(const struct tool *tool, const char *command, double least, double most)
 {
-	return compare("true");
+	struct cost cost;
+	double sum;
+
+	enter_directory();
+	cost = minus(cheapest(tool, command), cheapest(&no_tool, command));
+	sum = sum_of_results(tool);
+	if (sum < least || sum > most)
+		errx(1, "%s/out adds up to %.0f, not %.0f to %.0f", directory, sum, least, most);
+	leave_directory();
+	return cost;
 }
 
-struct command_cost command_gcc(void)
+static struct cost count_true(const struct interface *api, struct setup setup)
 {
-	return compare("gcc -o /tmp/bench /tmp/bench.c");
+	return added_by(&counters[api->side], "/bin/true", 1e4, 1e6);
 }
 
-struct command_cost command_processes(void)
+static struct cost count_gcc(const struct interface *api, struct setup setup)
 {
-	return compare("sh -c 'for i in $(seq 1000); do /tmp/subject; done'");
+	return added_by(&counters[api->side], "gcc empty.c", 1e7, 1e9);
 }
 
-/* perf has nothing like it. */
-struct command_cost command_call(void)
+static struct cost count_processes(const struct interface *api, struct setup setup)
 {
-	double once = cheapest(CALLS, "/tmp/subject 1");
-	double twice = cheapest(CALLS, "/tmp/subject 1 2");
-
-	return (struct command_cost){
-		.bare = INSNS_PER_CALL,
-		.pfmon = (twice - once) / CALLS_PER_ARGUMENT - INSNS_PER_CALL,
-	};
+	return added_by(&counters[api->side],
+			"sh -c 'for i in $(seq " NUMBER(PROCESSES) "); do ./caller; done'",
+			PROCESSES * CALLER_INSNS, 1e8);
 }
+
+/* On silicon, skid lengthens some periods. */
+static struct cost profile(const struct interface *api, struct setup setup)
+{
+	int samples = SPINNER_INSNS / PROFILE_PERIOD;
+
+	return added_by(&profilers[api->side], "./spinner",
+			machine.emulated ? samples : 0.9 * samples, 1.001 * samples);
+}
+
+static struct cost count_calls(const struct interface *api, struct setup setup)
+{
+	struct cost once, cost;
+
+	enter_directory();
+	once = cheapest(&per_call, "./caller 1");
+	cost = divided(minus(cheapest(&per_call, "./caller 1 2"), once), CALLS_PER_ARGUMENT);
+	require(sum_of_results(&per_call) >= 2 * CALLS_PER_ARGUMENT);
+	leave_directory();
+	cost.value -= INSNS_PER_CALL;
+	return cost;
+}
+
+const struct operation command_operations[] = {
+	{ "true", count_true },
+	{ "gcc", count_gcc },
+	{ "processes", count_processes },
+	{ "profile", profile },
+	{ "per-call", count_calls, .perfmon_only = true },
+	{}
+};

@@ -1,227 +1,236 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The cost of perfmon beside that of perf. See Documentation/perfmon/performance.rst. */
 #include <err.h>
+#include <errno.h>
 #include <fnmatch.h>
-#include <stdio.h>
+#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "bench.h"
-#include "pmu.h"
 
-#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#define HOOKS_LINGER_S	2	/* both patch theirs out a second after the last user */
+#define MAX_FILES	4096
+#define MAX_THREADS	4000000
+#define THREADS_MAX	"/proc/sys/kernel/threads-max"
 
-/* A target of 0 is none. */
-static const struct row {
-	const char *name;
-	int counters;
-	struct cost (*perfmon)(int counters);
-	struct cost (*perf)(int counters);
-	double max_ratio, max_access_ratio, max_insns;
-} rows[] = {
-	{ "start-stop/1", 1, perfmon_start_stop, perf_start_stop, 0.25, 0.5 },
-	{ "start-stop/4", 4, perfmon_start_stop, perf_start_stop, 0.15, 0.5 },
-	{ "read/1", 1, perfmon_read, perf_read, 0.5 },
-	{ "read/4", 4, perfmon_read, perf_read, 0.5 },
-	{ "user-read/1", 1, perfmon_user_read, perf_user_read, .max_insns = 10 },
-	{ "user-read/4", 4, perfmon_user_read, perf_user_read, .max_insns = 40 },
-	{ "session/1", 1, perfmon_session, perf_session, 0.5 },
-	{ "session/4", 4, perfmon_session, perf_session, 0.2 },
-	{ "switch/1", 1, perfmon_switch, perf_switch, 0.15, 0.5 },
-	{ "switch/4", 4, perfmon_switch, perf_switch, 0.1, 0.5 },
-	{ "sample", 1, perfmon_sample, perf_sample, 0.4 },
-	{ "pebs", 1, perfmon_pebs, perf_pebs, 0.15 },
-	{ "set-switch/1", 1, perfmon_set_switch, perf_set_switch },
-	{ "set-switch/4", 4, perfmon_set_switch, perf_set_switch },
-};
+static struct row *rows;
+static size_t nr_rows;
 
-static const struct idle_row {
-	const char *name;
-	void (*measure)(struct idle_cost *cost);
-} idle_rows[] = {
-	{ "idle/switch", idle_switch },
-	{ "idle/fork-exit", idle_fork },
-	{ "idle/fork-exec-exit", idle_exec },
-};
+static FILE *csv;
+static int force_cycles, marked_side = -1;
 
-static const struct command_row {
-	const char *name;
-	struct command_cost (*measure)(void);
-	double max_ratio;
-} command_rows[] = {
-	{ "command/true", command_true, 0.5 },
-	{ "command/gcc", command_gcc, 0.5 },
-	{ "command/processes", command_processes, 0.5 },
-	{ "command/call", command_call },
-};
-
-/* "read" stands for "read/1" and "read/4" too. */
-static bool matches(const char *pattern, const char *name)
+static void usage(void)
 {
-	return !fnmatch(pattern, name, FNM_LEADING_DIR | FNM_CASEFOLD);
-}
-
-static bool is_wanted(char **patterns, const char *name)
-{
-	for (char **pattern = patterns; *pattern; pattern++)
-		if (matches(*pattern, name))
-			return true;
-	return !*patterns;
-}
-
-static const char *row_name(size_t i)
-{
-	if (i < ARRAY_SIZE(rows))
-		return rows[i].name;
-	i -= ARRAY_SIZE(rows);
-	return i < ARRAY_SIZE(idle_rows) ? idle_rows[i].name :
-					   command_rows[i - ARRAY_SIZE(idle_rows)].name;
-}
-
-static void check_pattern(const char *pattern)
-{
-	size_t count = ARRAY_SIZE(rows) + ARRAY_SIZE(idle_rows) + ARRAY_SIZE(command_rows);
-	bool help = !strcmp(pattern, "--help");
-
-	for (size_t i = 0; i < count; i++)
-		if (matches(pattern, row_name(i)))
-			return;
-	if (!help)
-		errx(2, "there is no row '%s'; try --help", pattern);
-
-	puts("Usage: perfmon-bench [ROW]...\n\nRows, with their number of counters:");
-	for (size_t i = 0; i < count; i++)
-		printf("  %s\n", row_name(i));
+	puts("Usage: perfmon-bench [OPTION]... [ROW]...\n\n"
+	     "  --csv=FILE    also write the results there\n"
+	     "  --cycles      count cycles, as on a processor without the emulator's tallies\n"
+	     "  --except=ROW  leave these rows out\n"
+	     "  --mark        run only perfmon's side, for pmu-profile --marked\n"
+	     "  --mark-perf   the same for perf's side\n\n"
+	     "A ROW is a name, its leading parts or a shell pattern. The names:");
+	for (size_t i = 0; i < nr_rows; i++)
+		printf("  %s\n", rows[i].name);
 	exit(0);
 }
 
-static void print_target(double value, double limit, int digits)
+/* "read" stands for "read/1" and "read/4" too. */
+static void want(const char *pattern, bool wanted)
 {
-	if (limit)
-		printf(" %6.*f %-4s", digits, limit, value <= limit ? "ok" : "MISS");
-	else
-		printf("%12s", "");
+	bool found = false;
+
+	for (struct row *row = rows; row < rows + nr_rows; row++) {
+		if (!fnmatch(pattern, row->name, FNM_LEADING_DIR | FNM_CASEFOLD)) {
+			row->wanted = wanted;
+			found = true;
+		}
+	}
+	if (!found)
+		errx(2, "there is no row '%s'; try --help", pattern);
 }
 
-static bool can_run(const struct row *row)
+static void parse_arguments(int argc, char **argv)
 {
-	return row->perfmon != perfmon_pebs || pmu()->pebs_pmc;
+	const struct option options[] = {
+		{ "csv", required_argument, NULL, 'c' },
+		{ "cycles", no_argument, &force_cycles, true },
+		{ "except", required_argument, NULL, 'e' },
+		{ "mark", no_argument, &marked_side, PERFMON },
+		{ "mark-perf", no_argument, &marked_side, PERF },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	int option, nr_exceptions = 0;
+	const char *exceptions[argc];
+
+	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
+		if (option == 'c') {
+			csv = fopen(optarg, "we");
+			if (!csv)
+				err(2, "%s", optarg);
+		} else if (option == 'e') {
+			exceptions[nr_exceptions++] = optarg;
+		} else if (option == 'h') {
+			usage();
+		} else if (option) {
+			errx(2, "try --help");
+		}
+	}
+	if (optind == argc)
+		want("*", true);
+	while (optind < argc)
+		want(argv[optind++], true);
+	while (nr_exceptions--)
+		want(exceptions[nr_exceptions], false);
+}
+
+static const char *why_not(const struct row *row)
+{
+	const struct operation *operation = row->operation;
+
+	if (operation->needs_emulator && !machine.emulated)
+		return "needs the emulator";
+	if (operation->needs_pebs && !pmu()->pebs_pmc)
+		return "this PMU has no PEBS";
+	if ((operation->needs_other_cpu || row->setup.place != SELF) && machine.other_cpu < 0)
+		return "needs a second CPU";
+	return NULL;
+}
+
+/* Fit the rows to the machine, and add the floors that they need. */
+static void complete_rows(void)
+{
+	for (struct row *row = rows; row < rows + nr_rows; row++) {
+		row->skipped = why_not(row);
+		if (row->setup.counters == ALL)
+			row->setup.counters = machine.nr_counters;
+		if (!row->wanted || marked_side >= 0)
+			continue;
+		if (row->operation->floor.calls)
+			want("floor/call", true);
+		if (row->operation->floor.ipis && is_remote(&row->setup))
+			want("floor/ipi", true);
+		if (row->operation->floor.nmis)
+			want("floor/nmi", true);
+	}
+}
+
+static double value_of(const char *name)
+{
+	const struct row *row = rows;
+
+	while (strcmp(row->name, name))
+		row++;
+	return row->costs[PERFMON].value;
+}
+
+static double floor_of(const struct row *row)
+{
+	return row->operation->floor.calls * value_of("floor/call") +
+	       row->operation->floor.ipis * is_remote(&row->setup) * value_of("floor/ipi") +
+	       row->operation->floor.nmis * value_of("floor/nmi");
+}
+
+static void measure_row(struct row *row, enum side side)
+{
+	pid_t pid;
+	int status;
+
+	if (row->operation->needs_symbols)
+		read_symbols();
+	pid = start_child();
+	if (!pid) {
+		program_invocation_short_name = row->name;
+		marking = marked_side >= 0;
+		marked_operations = 0;
+		row->costs[side] = row->operation->measure(interface_of(row, side), row->setup);
+		if (marking)
+			warnx("marked %lu operations", marked_operations);
+		_exit(0);
+	}
+	require(waitpid(pid, &status, 0) == pid);
+	if (status) {
+		warnx("%s failed on %s's side", row->name, side == PERF ? "perf" : "perfmon");
+		row->failed = true;
+	}
 }
 
 /* One side at a time, so that neither pays for the other's hooks. */
-static void measure_side(char **patterns, bool perf, struct cost *costs)
+static void measure_side(enum side side)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
-		if (is_wanted(patterns, rows[i].name) && can_run(&rows[i]))
-			costs[i] = (perf ? rows[i].perf : rows[i].perfmon)(rows[i].counters);
-}
+	const struct scene *scene = NULL;
+	pid_t bystanders = 0;
 
-static void print_row(const struct row *row, struct cost ours, struct cost theirs)
-{
-	double ratio;
-
-	if (!can_run(row)) {
-		printf("%-20s this PMU has no PEBS\n", row->name);
-		return;
-	}
-
-	ratio = ours.insns / theirs.insns;
-	printf("%-20s %8.0f %8.0f %6.3f", row->name, ours.insns, theirs.insns, ratio);
-	if (row->max_insns)
-		print_target(ours.insns, row->max_insns, 0);
-	else
-		print_target(ratio, row->max_ratio, 2);
-
-	ratio = ours.accesses / theirs.accesses;
-	printf(" %8.3g %6.3g %6.2f", ours.accesses, theirs.accesses, ratio);
-	if (row->max_access_ratio)
-		print_target(ratio, row->max_access_ratio, 2);
-	putchar('\n');
-}
-
-static void run_idle_rows(char **patterns)
-{
-	bool first = true;
-
-	for (size_t i = 0; i < ARRAY_SIZE(idle_rows); i++) {
-		struct idle_cost cost = {};
-
-		if (!is_wanted(patterns, idle_rows[i].name))
+	for (struct row *row = rows; row < rows + nr_rows; row++) {
+		if (!row->wanted || row->skipped || (side == PERF && row->operation->perfmon_only))
 			continue;
-		if (first) {
-			printf("\n%-20s %8s %8s %8s %6s\n", "Nothing monitored",
-			       "perfmon", "perf", "of", "target");
-			idle_prepare();
-			first = false;
+		if (scene != row->scene) {
+			scene = row->scene;
+			if (bystanders)
+				end_child(bystanders);
+			bystanders = !scene->bystanders ? 0 :
+				     start_bystanders(interface_of(row, side), row->setup,
+						      scene->bystanders, NULL);
 		}
-		idle_rows[i].measure(&cost);
-		printf("%-20s %8.0f %8.0f %8.0f %6d %s\n", idle_rows[i].name, cost.perfmon,
-		       cost.perf, cost.total, 0, cost.perfmon ? "MISS" : "ok");
+		measure_row(row, side);
 	}
+	if (bystanders)
+		end_child(bystanders);
 }
 
-static void run_command_rows(char **patterns)
+/* Wait until nothing is monitored, and return the rate of the time-stamp counter. */
+static double wait_for_hooks_to_go(void)
 {
-	bool first = true;
+	double cycles = now().cycles;
+	struct timespec start, end;
 
-	for (size_t i = 0; i < ARRAY_SIZE(command_rows); i++) {
-		const struct command_row *row = &command_rows[i];
-		struct command_cost cost;
-
-		if (!is_wanted(patterns, row->name))
-			continue;
-		if (first) {
-			printf("\n%-20s %11s %11s %11s %6s %6s\n", "Added to a command", "alone",
-			       "pfmon", "perf stat", "ratio", "target");
-			commands_prepare();
-			first = false;
-		}
-		cost = row->measure();
-		printf("%-20s %11.0f %11.0f", row->name, cost.bare, cost.pfmon);
-		if (row->max_ratio) {
-			printf(" %11.0f %6.3f", cost.perf, cost.pfmon / cost.perf);
-			print_target(cost.pfmon / cost.perf, row->max_ratio, 2);
-		}
-		putchar('\n');
-	}
-}
-
-static bool watchdog_is_on(void)
-{
-	FILE *file = fopen("/proc/sys/kernel/nmi_watchdog", "re");
-	bool on = file && fgetc(file) == '1';
-
-	if (file)
-		fclose(file);
-	return on;
+	clock_gettime(CLOCK_MONOTONIC, &start);
+	sleep(HOOKS_LINGER_S);
+	clock_gettime(CLOCK_MONOTONIC, &end);
+	return (now().cycles - cycles) /
+	       ((end.tv_sec - start.tv_sec) * 1e6 + (end.tv_nsec - start.tv_nsec) / 1e3);
 }
 
 int main(int argc, char **argv)
 {
-	struct cost ours[ARRAY_SIZE(rows)], theirs[ARRAY_SIZE(rows)];
-	bool watchdog = watchdog_is_on();
+	long threads = MAX_THREADS;
+	double cycles_per_us;
+	bool failed = false;
 
-	for (int i = 1; i < argc; i++)
-		check_pattern(argv[i]);
-	setlinebuf(stdout);
-	if (watchdog)
-		pmu_avoid_watchdog();
-	wait_for_hooks_to_go();
-	calibrate();
-	measure_side(argv + 1, false, ours);
-	wait_for_hooks_to_go();
-	perf_prepare();
-	measure_side(argv + 1, true, theirs);
+	rows = list_rows(&nr_rows);
+	parse_arguments(argc, argv);
+	survey_machine(force_cycles);
+	complete_rows();
+	require(!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ MAX_FILES, MAX_FILES }));
 
-	printf("%s, NMI watchdog %s. The floor, an empty system call, is %.0f instructions.\n\n",
-	       pmu()->model, watchdog ? "on" : "off", empty_call().insns);
-	printf("%-21s %-36s %s\n", "", "Instructions", "PMU accesses");
-	printf("%-20s %8s %8s %6s %6s %13s %6s %6s %6s\n", "", "perfmon", "perf", "ratio",
-	       "target", "perfmon", "perf", "ratio", "target");
-	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
-		if (is_wanted(argv + 1, rows[i].name))
-			print_row(&rows[i], ours[i], theirs[i]);
-	run_idle_rows(argv + 1);
-	run_command_rows(argv + 1);
-	return 0;
+	cycles_per_us = wait_for_hooks_to_go();
+	calibrate_meter();
+	calibrate_switch();
+	exchange_setting(THREADS_MAX, &threads);
+	if (marked_side != PERF)
+		measure_side(PERFMON);
+	if (marked_side != PERFMON) {
+		wait_for_hooks_to_go();
+		exchange_perf_settings();
+		measure_side(PERF);
+		exchange_perf_settings();
+	}
+	exchange_setting(THREADS_MAX, &threads);
+
+	for (struct row *row = rows; row < rows + nr_rows; row++) {
+		row->floor = floor_of(row);
+		failed |= row->failed;
+	}
+	if (marked_side < 0)
+		print_table(rows, nr_rows, cycles_per_us);
+	if (csv) {
+		write_csv(csv, rows, nr_rows, cycles_per_us);
+		if (fclose(csv))
+			err(1, "cannot write the CSV file");
+	}
+	return failed;
 }

@@ -1,186 +1,153 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each operation through perf events, as cheaply as they allow. */
+/* perf events, used as cheaply as they allow. */
 #include <err.h>
-#include <linux/perf_event.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <perfmon/pfmlib_perf_event.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <x86intrin.h>
 
 #include "bench.h"
-#include "pmu.h"
 
 #define PAGE_BYTES	4096
-#define RING_BYTES	(256 * PAGE_BYTES)
+#define SLOTS_CODE	0x400
 
-struct group {
-	struct perf_event_attr attrs[NR_COUNTERS];
-	int fds[NR_COUNTERS];
-	int size;
-	uint64_t values[1 + NR_COUNTERS];	/* a group's come after their number */
+static const struct {
+	uint32_t type;
+	uint64_t config;
+	const char *name;	/* for libpfm4 */
+} events[] = {
+#define GENERIC(name)	{ PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name, "perf::PERF_COUNT_HW_" #name }
+	[INSTRUCTIONS]		= GENERIC(INSTRUCTIONS),
+	[BRANCH_INSTRUCTIONS]	= GENERIC(BRANCH_INSTRUCTIONS),
+	[CORE_CYCLES]		= GENERIC(CPU_CYCLES),
+	[REFERENCE_CYCLES]	= GENERIC(REF_CPU_CYCLES),
+	[SLOTS]			= { PERF_TYPE_RAW, SLOTS_CODE },
 };
 
-static const uint64_t events[NR_COUNTERS] = {
-	[INSNS]		= PERF_COUNT_HW_INSTRUCTIONS,
-	[BRANCHES]	= PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
-	[INSNS2]	= PERF_COUNT_HW_INSTRUCTIONS,
-	[CYCLES]	= PERF_COUNT_HW_CPU_CYCLES,
-};
+static struct setup setup;
+static struct perf_event_attr attrs[MAX_COUNTERS];
+static int fds[MAX_COUNTERS];
+static int rival;				/* the leader of the group that takes turns */
+static uint64_t values[1 + MAX_COUNTERS];	/* a group's come after their number */
+static struct perf_event_mmap_page *pages[MAX_COUNTERS];
 
-/* In this order: the rate is fixed once the limit on time is off. */
-static struct setting {
-	const char *path;
-	long value;
-} settings[] = {
-	{ "/proc/sys/kernel/perf_event_max_sample_rate", 100000000 },
-	{ "/proc/sys/kernel/perf_cpu_time_max_percent", 0 },
-	{ "/sys/bus/event_source/devices/cpu/perf_event_mux_interval_ms", SET_TIMEOUT_MS },
-};
-
-static struct group sampling;
-static struct perf_event_mmap_page *ring;
-static uint64_t ring_samples;
-
-static void exchange(struct setting *setting)
+/* Keep perf from throttling itself. A second call puts the settings back. */
+void exchange_perf_settings(void)
 {
-	FILE *file = fopen(setting->path, "r+");
-	long old;
+	static long rate = 100000000, percent, interval = SET_TIMEOUT_MS;
+	static bool changed;
 
-	if (!file || fscanf(file, "%ld", &old) != 1 || fseek(file, 0, SEEK_SET) ||
-	    fprintf(file, "%ld\n", setting->value) < 0 || fclose(file))
-		err(1, "%s", setting->path);
-	setting->value = old;
+	/* The rate is fixed while the limit on time is off. */
+	if (!changed)
+		exchange_setting("/proc/sys/kernel/perf_event_max_sample_rate", &rate);
+	exchange_setting("/proc/sys/kernel/perf_cpu_time_max_percent", &percent);
+	if (changed)
+		exchange_setting("/proc/sys/kernel/perf_event_max_sample_rate", &rate);
+	exchange_setting("/sys/bus/event_source/devices/cpu/perf_event_mux_interval_ms", &interval);
+	changed = !changed;
 }
 
-static void restore_settings(void)
+/* With only the address, perf takes many PEBS records for each interrupt. */
+static uint64_t sample_fields(void)
 {
-	for (int i = sizeof(settings) / sizeof(*settings); i--;)
-		exchange(&settings[i]);
-}
-
-/* Keep perf from throttling itself because emulation is slow. */
-void perf_prepare(void)
-{
-	for (size_t i = 0; i < sizeof(settings) / sizeof(*settings); i++)
-		exchange(&settings[i]);
-	atexit(restore_settings);
+	if (setup.pebs)
+		return PERF_SAMPLE_IP;
+	return PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
+	       (setup.counters > 1 ? PERF_SAMPLE_READ : 0);
 }
 
 /* Only the leader is disabled, so one call without a flag starts them all. */
-static struct group group_of(int counters)
+static void prepare(const struct setup *wanted)
 {
-	struct group group = { .size = counters };
-
-	for (int i = 0; i < counters; i++)
-		group.attrs[i] = (struct perf_event_attr){
-			.type = PERF_TYPE_HARDWARE,
+	setup = *wanted;
+	for (int i = 0; i < setup.counters; i++)
+		attrs[i] = (struct perf_event_attr){
+			.type = events[machine.counters[i].event].type,
+			.config = events[machine.counters[i].event].config,
 			.size = sizeof(struct perf_event_attr),
-			.config = events[i],
-			.read_format = counters > 1 ? PERF_FORMAT_GROUP : 0,
+			.read_format = setup.counters > 1 ? PERF_FORMAT_GROUP : 0,
 			.disabled = !i,
-			.exclude_kernel = 1,
+			.inherit = setup.follow,
+			.inherit_stat = setup.follow,
+			.exclude_kernel = !(setup.levels & KERNEL),
 			.exclude_hv = 1,
 		};
-	if (counters > CYCLES && pmu()->reference_cycles)
-		group.attrs[CYCLES].config = PERF_COUNT_HW_REF_CPU_CYCLES;
-	return group;
+
+	/* Exclusive groups rotate however many counters there are. */
+	attrs[0].exclusive = setup.rotate;
+	attrs[0].sample_period = setup.period;
+	attrs[0].sample_type = setup.period ? sample_fields() : 0;
+	attrs[0].precise_ip = setup.pebs;
 }
 
-static __always_inline void open_group(struct group *group, pid_t tid)
+static int start(void)
 {
-	for (int i = 0; i < group->size; i++) {
-		group->fds[i] = syscall(SYS_perf_event_open, &group->attrs[i], tid, -1,
-					i ? group->fds[0] : -1, 0);
-		if (group->fds[i] < 0)
+	return raw_call(SYS_ioctl, fds[0], PERF_EVENT_IOC_ENABLE, 0);
+}
+
+static int stop(void)
+{
+	return raw_call(SYS_ioctl, fds[0], PERF_EVENT_IOC_DISABLE, 0);
+}
+
+static int start_and_stop(void)
+{
+	return start() ?: stop();
+}
+
+static void open_group(int whom)
+{
+	int tid = is_system_wide(&setup) ? -1 : whom, cpu = is_system_wide(&setup) ? whom : -1;
+
+	for (int i = 0; i < setup.counters; i++) {
+		fds[i] = syscall(SYS_perf_event_open, &attrs[i], tid, cpu, i ? fds[0] : -1, 0);
+		if (fds[i] < 0)
 			err(1, "perf_event_open");
 	}
 }
 
-static __always_inline long enable(const struct group *group)
+/* A group stands for an event set. */
+static void open_groups(int whom)
 {
-	return raw_call(SYS_ioctl, group->fds[0], PERF_EVENT_IOC_ENABLE, 0);
+	for (int i = 0; i < setup.idle_sets; i++)
+		open_group(whom);
+	if (setup.rotate) {
+		open_group(whom);
+		require(!start());
+		rival = fds[0];
+	}
+	open_group(whom);
 }
 
-static __always_inline long disable(const struct group *group)
+static int read_group(void)
 {
-	return raw_call(SYS_ioctl, group->fds[0], PERF_EVENT_IOC_DISABLE, 0);
-}
-
-static __always_inline long read_group(struct group *group)
-{
-	return raw_call(SYS_read, group->fds[0], (long)group->values, sizeof(group->values));
+	return raw_call(SYS_read, fds[0], (long)values, sizeof(values));
 }
 
 /* The leader goes last, or its siblings would first become groups. */
-static __always_inline void close_group(const struct group *group)
+static int close_group(void)
 {
-	for (int i = group->size; i--;)
-		raw_call(SYS_close, group->fds[i], 0, 0);
+	int results = 0;
+
+	for (int i = setup.counters; i--;)
+		results |= raw_call(SYS_close, fds[i], 0, 0);
+	return results;
 }
 
-static void start_counting(struct group *group)
+static uint64_t count(int counter)
 {
-	open_group(group, 0);
-	require(!enable(group));
+	return values[counter + (setup.counters > 1)];
 }
 
-static uint64_t count_of(const struct group *group, int i)
+static void map(void)
 {
-	return group->values[i + (group->size > 1)];
-}
-
-static void require_counts(const struct group *group, uint64_t least)
-{
-	for (int i = 0; i < group->size; i++)
-		require(count_of(group, i) >= least);
-}
-
-static void finish(struct group *group, uint64_t least)
-{
-	require(read_group(group) > 0);
-	require_counts(group, least);
-	close_group(group);
-}
-
-struct cost perf_start_stop(int counters)
-{
-	struct group group = group_of(counters);
-	struct meter meter = {};
-	long failed = 0;
-
-	open_group(&group, 0);
-	while (next_round(&meter)) {
-		failed |= enable(&group);
-		failed |= disable(&group);
+	for (int i = 0; i < (setup.period ? 1 : setup.counters); i++) {
+		pages[i] = mmap(NULL, PAGE_BYTES + (setup.period ? BUFFER_BYTES : 0),
+				PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fds[i], 0);
+		require(pages[i] != MAP_FAILED);
+		require(setup.period || pages[i]->index);
 	}
-	require(!failed);
-	finish(&group, ROUNDS);
-	return meter.best;
-}
-
-struct cost perf_read(int counters)
-{
-	struct group group = group_of(counters);
-	struct meter meter = {};
-	long failed = 0;
-
-	start_counting(&group);
-	while (next_round(&meter))
-		failed |= read_group(&group);
-	require(failed > 0);
-	require_counts(&group, ROUNDS);
-	close_group(&group);
-	return meter.best;
-}
-
-static struct perf_event_mmap_page *map_event(int fd, size_t size)
-{
-	void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
-
-	require(pages != MAP_FAILED);
-	return pages;
 }
 
 /* The sequence of perf_event_open(2), without the times that only scaling needs */
@@ -194,151 +161,92 @@ static __always_inline uint64_t read_own(const struct perf_event_mmap_page *page
 		asm volatile("" : : : "memory");
 		index = page->index;
 		count = page->offset;
-		if (index)
+		if (__builtin_expect(index, 1))
 			count += (int64_t)(__rdpmc(index - 1) << shift) >> shift;
 		asm volatile("" : : : "memory");
-	} while (page->lock != sequence);
+	} while (__builtin_expect(page->lock != sequence, 0));
 	return count;
 }
 
-struct cost perf_user_read(int counters)
+static void time_user_reads(struct meter *meter, uint64_t *counts)
 {
-	struct perf_event_mmap_page *pages[NR_COUNTERS] = {};
-	struct group group = group_of(counters);
-	uint64_t values[NR_COUNTERS] = {};
-	struct meter meter = {};
-	int shift;
+	const struct perf_event_mmap_page *first = pages[INSNS];
+	int shift = 64 - first->pmc_width;
 
-	start_counting(&group);
-	for (int i = 0; i < counters; i++) {
-		pages[i] = map_event(group.fds[i], PAGE_BYTES);
-		require(pages[i]->cap_user_rdpmc && pages[i]->index);
+	if (setup.counters == 1) {
+		while (next_round(meter))
+			counts[INSNS] = read_own(first, shift);
+		return;
 	}
-	shift = 64 - pages[0]->pmc_width;
-
-	if (counters == 1) {
-		while (next_round(&meter))
-			values[INSNS] = read_own(pages[INSNS], shift);
-	} else {
-		while (next_round(&meter)) {
-			values[INSNS] = read_own(pages[INSNS], shift);
-			values[BRANCHES] = read_own(pages[BRANCHES], shift);
-			values[INSNS2] = read_own(pages[INSNS2], shift);
-			values[CYCLES] = read_own(pages[CYCLES], shift);
-		}
+	while (next_round(meter)) {
+		counts[INSNS] = read_own(first, shift);
+		counts[BRANCHES] = read_own(pages[BRANCHES], shift);
+		counts[INSNS2] = read_own(pages[INSNS2], shift);
+		counts[CYCLES] = read_own(pages[CYCLES], shift);
 	}
-
-	require(read_group(&group) > 0);
-	for (int i = 0; i < counters; i++) {
-		require(values[i] >= ROUNDS && values[i] < count_of(&group, i));
-		munmap(pages[i], PAGE_BYTES);
-	}
-	close_group(&group);
-	return meter.best;
 }
 
-struct cost perf_session(int counters)
+static uint64_t between_user_reads(void)
 {
-	struct group group = group_of(counters), other = group_of(1);
-	pid_t sleeper = start_sleeper();
-	struct meter meter = {};
-	long failed = 0;
+	const struct perf_event_mmap_page *page = pages[INSNS];
+	int shift = 64 - page->pmc_width;
+	uint64_t first = read_own(page, shift);
 
-	open_group(&other, sleeper);
-	while (next_round(&meter)) {
-		open_group(&group, 0);
-		failed |= enable(&group);
-		failed |= disable(&group);
-		failed |= read_group(&group);
-		close_group(&group);
-	}
-	require(failed > 0);
-	require_counts(&group, 1);
-	close_group(&other);
-	end_child(sleeper);
-	return meter.best;
-}
-
-struct cost perf_switch(int counters)
-{
-	struct group group = group_of(counters);
-	struct cost cost;
-
-	start_counting(&group);
-	cost = added_to_switch();
-	finish(&group, ROUNDS);
-	return cost;
-}
-
-static void start_sampling(void)
-{
-	require(!enable(&sampling));
-}
-
-static void stop_sampling(void)
-{
-	require(!disable(&sampling));
+	return read_own(page, shift) - first;
 }
 
 /* Empty the ring, which must hold nothing but samples. */
-static uint64_t count_samples(void)
+static uint64_t samples(void)
 {
+	struct perf_event_mmap_page *ring = pages[0];
 	const char *data = (const char *)ring + PAGE_BYTES;
+	static uint64_t total;
 
 	while (ring->data_tail != ring->data_head) {
 		const struct perf_event_header *record;
 
-		record = (const void *)&data[ring->data_tail % RING_BYTES];
+		record = (const void *)&data[ring->data_tail % BUFFER_BYTES];
 		require(record->type == PERF_RECORD_SAMPLE);
 		ring->data_tail += record->size;
-		ring_samples++;
+		total++;
 	}
-	return ring_samples;
+	return total;
 }
 
-static struct cost sample(uint64_t fields, int precise, unsigned int period, unsigned int samples)
+static void require_turns(void)
 {
-	struct sampler sampler = { start_sampling, stop_sampling, count_samples };
-	struct cost cost;
-
-	sampling = group_of(1);
-	sampling.attrs[0].sample_period = period;
-	sampling.attrs[0].sample_type = fields;
-	sampling.attrs[0].precise_ip = precise;
-	open_group(&sampling, 0);
-	ring = map_event(sampling.fds[0], PAGE_BYTES + RING_BYTES);
-
-	cost = per_sample(&sampler, period, samples);
-	munmap(ring, PAGE_BYTES + RING_BYTES);
-	close_group(&sampling);
-	return cost;
-}
-
-struct cost perf_sample(int counters)
-{
-	return sample(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU, 0,
-		      SAMPLE_PERIOD, SAMPLES);
-}
-
-/* With only the address, perf takes many records for each interrupt. */
-struct cost perf_pebs(int counters)
-{
-	return sample(PERF_SAMPLE_IP, 1, PEBS_PERIOD, PEBS_RECORDS);
-}
-
-/* Exclusive groups rotate however many counters there are. */
-struct cost perf_set_switch(int counters)
-{
-	struct group groups[2];
-	struct cost cost;
-
-	for (int i = 0; i < 2; i++) {
-		groups[i] = group_of(counters);
-		groups[i].attrs[0].exclusive = 1;
-		start_counting(&groups[i]);
+	for (int group = 0; group < 2; group++) {
+		require(read_group() > 0);
+		for (int i = 0; i < setup.counters; i++)
+			require(count(i) >= SET_SWITCHES);
+		fds[0] = rival;
 	}
-	cost = per_pmu_interrupt();
-	for (int i = 0; i < 2; i++)
-		finish(&groups[i], SET_SWITCHES);
-	return cost;
 }
+
+const struct interface perf_native = {
+	PERF, prepare, open_groups, start, stop, start_and_stop, read_group, close_group, count,
+	map, time_user_reads, between_user_reads, samples, require_turns,
+};
+
+static void prepare_named(const struct setup *wanted)
+{
+	prepare(wanted);
+	require(pfm_initialize() == PFM_SUCCESS);
+}
+
+/* libpfm4 turns the names into events, as it does for libperfmon. */
+static void open_named(int whom)
+{
+	for (int i = 0; i < setup.counters; i++) {
+		pfm_perf_encode_arg_t arg = { .attr = &attrs[i], .size = sizeof(arg) };
+
+		require(pfm_get_os_event_encoding(events[machine.counters[i].event].name, PFM_PLM3,
+						  PFM_OS_PERF_EVENT, &arg) == PFM_SUCCESS);
+	}
+	open_group(whom);
+}
+
+const struct interface perf_by_name = {
+	PERF, prepare_named, open_named, start, stop, start_and_stop, read_group, close_group,
+	count,
+};

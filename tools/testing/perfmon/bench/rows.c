@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What is measured, and what it should come to. */
+#include <err.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench.h"
+
+#define MAX_ROWS	256
+
+#define CALLS		"start-stop/1,4,all read/1,4,all session/1,4,all"
+#define GROWTH		"switch/1 read/1 sample/1"
+#define OWN_EVENTS	"in-bracket between-reads"
+
+/* The first two need a kernel in which nothing has been monitored lately. */
+static const struct scene scenes[] = {
+	{ "idle/", "yield fork-exit fork-exec-exit" },
+	{ "", "memory/4" },
+	{ "floor/", "call ipi nmi" },
+	{ "", CALLS " user-read/1,4" },
+	{ "", "switch/1,4,all pair-switch/1,4,all followed-switch/1,4,all set-switch/1,4,all" },
+	{ "", "sample/1,4,all pebs/1" },
+	{ "thread/", CALLS, .setup.place = OTHER_THREAD },
+	{ "cpu/", CALLS " sample/1", .setup.place = OWN_CPU },
+	{ "other-cpu/", CALLS, .setup.place = OTHER_CPU },
+	{ "v2.0/", CALLS, { &perfmon_v20 } },
+	{ "by-name/", "start-stop/1,4 read/1,4 session/1,4", { &perfmon_by_name, &perf_by_name } },
+	{ "adds/user/", OWN_EVENTS },
+	{ "adds/kernel/", OWN_EVENTS, .setup.levels = KERNEL },
+	{ "grow/100-sets/", GROWTH, .setup.idle_sets = 99 },
+	{ "grow/1000-sets/", GROWTH, .setup.idle_sets = 999 },
+	{ "grow/100-contexts/", GROWTH, .bystanders = 99 },
+	{ "grow/10000-contexts/", GROWTH, .bystanders = 9999 },
+	{ "command/", "true gcc processes profile per-call" },
+};
+
+/* The first that matches applies. scripts/bench judges growth, as that takes several boots. */
+static const struct target targets[] = {
+	{ "start-stop/1", 0.25, 0.5 },
+	{ "start-stop/4", 0.15, 0.5 },
+	{ "user-read/1", .value = 10 },
+	{ "user-read/4", .value = 40 },
+	{ "session/4", 0.2 },
+	{ "switch/1", 0.15, 0.5 },
+	{ "switch/4", 0.1, 0.5 },
+	{ "sample/1", 0.4 },
+	{ "pebs/1", 0.15 },
+	{ "idle/*", .nothing = true },
+	{ "memory/*", .value = 4096 },
+	{ "adds/kernel/in-bracket", 0.5, .constant = true },
+	{ "adds/*", .constant = true },
+	{ "floor/*" },
+	{ "grow/*" },
+	{ "command/per-call" },
+	{ "*", 0.5 },
+};
+
+const struct interface *interface_of(const struct row *row, enum side side)
+{
+	return row->scene->apis[side] ?: side == PERFMON ? &perfmon_native : &perf_native;
+}
+
+static const struct operation *find_operation(const char *name)
+{
+	const struct operation *tables[] = { operations, profile_operations, command_operations };
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		for (const struct operation *entry = tables[i]; entry->name; entry++)
+			if (!strcmp(entry->name, name))
+				return entry;
+	errx(1, "there is no operation '%s'", name);
+}
+
+/* @counters is a number, "all", or NULL if the name does not say. */
+static struct row make_row(const struct scene *scene, const char *operation, const char *counters)
+{
+	struct row row = {
+		.scene = scene,
+		.operation = find_operation(operation),
+		.target = targets,
+		.setup = scene->setup,
+	};
+
+	snprintf(row.name, sizeof(row.name), "%s%s%s%s", scene->prefix, operation,
+		 counters ? "/" : "", counters ?: "");
+	row.setup.counters = !counters ? 1 : strcmp(counters, "all") ? atoi(counters) : ALL;
+	while (fnmatch(row.target->pattern, row.name, 0))
+		row.target++;
+	return row;
+}
+
+/* The rows are in shared memory, for the processes that measure them. */
+struct row *list_rows(size_t *count)
+{
+	struct row *rows = shared_memory(MAX_ROWS * sizeof(*rows));
+
+	*count = 0;
+	for (const struct scene *scene = scenes; scene < scenes + ARRAY_SIZE(scenes); scene++) {
+		for (char *words = strdupa(scene->rows); words;) {
+			char *counters = strsep(&words, " "), *operation = strsep(&counters, "/");
+
+			do {
+				require(*count < MAX_ROWS);
+				rows[(*count)++] = make_row(scene, operation,
+							    strsep(&counters, ","));
+			} while (counters);
+		}
+	}
+	return rows;
+}
