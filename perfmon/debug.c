@@ -3,6 +3,7 @@
  * The trace, and the statistics in debugfs.
  */
 #include <linux/debugfs.h>
+#include <linux/mutex.h>
 
 #include "debug.h"
 
@@ -32,23 +33,30 @@ void pfm_reset_stats(void)
 		memset(per_cpu_ptr(&pfm_stats, cpu), 0, sizeof(struct pfm_stats));
 }
 
+/* A key cannot be disabled while someone else is enabling it. */
+static void pfm_set_key(struct static_key_false *key, bool on)
+{
+	static DEFINE_MUTEX(mutex);
+
+	guard(mutex)(&mutex);
+	if (on)
+		static_branch_enable(key);
+	else
+		static_branch_disable(key);
+}
+
 void pfm_set_debug(bool on)
 {
-	if (on) {
+	if (on)
 		pfm_reset_stats();
-		static_branch_enable(&pfm_debug_key);
+	pfm_set_key(&pfm_debug_key, on);
+	if (on)
 		pr_info("perfmon debugging on (timing reset)\n");
-	} else {
-		static_branch_disable(&pfm_debug_key);
-	}
 }
 
 void pfm_set_debug_ovfl(bool on)
 {
-	if (on)
-		static_branch_enable(&pfm_debug_ovfl_key);
-	else
-		static_branch_disable(&pfm_debug_ovfl_key);
+	pfm_set_key(&pfm_debug_ovfl_key, on);
 }
 
 #define PFM_STAT(name)	{ #name, offsetof(struct pfm_stats, name) }
