@@ -10,7 +10,8 @@ obj-y += context.o session.o permission.o registers.o sets.o setup.o
 obj-y += queue.o memory.o
 
 # Tasks and CPUs
-obj-y += monitor.o switch.o overflow.o reset.o task.o follow.o records.o view.o
+obj-y += monitor.o switch.o cpu.o overflow.o reset.o view.o
+obj-y += task.o follow.o records.o
 
 # Descriptions and formats
 obj-y += pmu.o formats.o format_default.o format_v20.o

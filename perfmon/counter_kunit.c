@@ -5,7 +5,7 @@
 #include <kunit/test.h>
 #include <linux/prandom.h>
 
-#include "monitor.h"
+#include "reset.h"
 
 #define LOW_BITS	GENMASK_ULL(30, 0)
 

@@ -118,4 +118,10 @@ static __always_inline int pfm_dispatch(const struct pfm_command *command, int f
 	return pfm_invoke(command, NULL, arg, narg);
 }
 
+#define PFM_DEFINE_DISPATCHER(name, row)			\
+	int name(int fd, void __user *arg, int narg)		\
+	{							\
+		return pfm_dispatch(&(row), fd, arg, narg);	\
+	}
+
 #endif /* _PERFMON_DISPATCH_H */

@@ -62,8 +62,9 @@ void pfm_call_remote(struct pfm_monitor *mon, pfm_call_fn fn, void *arg,
 
 	/* The scheduler's own locks keep the thread off the CPU for us. */
 	for (;;) {
-		task_call_func(task, pfm_run_if_off_cpu, &call);
-		if (!call.done)
+		if (!task_curr(task))
+			task_call_func(task, pfm_run_if_off_cpu, &call);
+		else
 			smp_call_function_single(task_cpu(task),
 						 pfm_run_if_current, &call, 1);
 		if (call.done)

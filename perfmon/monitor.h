@@ -28,10 +28,23 @@ enum {
 
 typedef void (*pfm_call_fn)(struct pfm_monitor *mon, void *arg);
 
-/* This CPU's live monitor while it counts. The interrupt touches no other. */
-DECLARE_PER_CPU(struct pfm_monitor *, pfm_running_monitor);
+/* The monitor that this CPU's hardware holds */
+DECLARE_PER_CPU(struct pfm_monitor *, pfm_live_monitor);
 
-#define pfm_running()	this_cpu_read(pfm_running_monitor)
+/* This CPU must be left clean after every monitor. */
+DECLARE_PER_CPU(bool, pfm_cpu_going_down);
+
+/* pmu.c: the operations of &struct pfm_arch that are called often */
+#define pfm_arch_op(name)	(*((struct pfm_arch *)NULL)->name)
+
+DECLARE_STATIC_CALL(pfm_arch_prepare, pfm_arch_op(prepare));
+DECLARE_STATIC_CALL(pfm_arch_cpu_down, pfm_arch_op(cpu_down));
+DECLARE_STATIC_CALL(pfm_arch_enter, pfm_arch_op(enter));
+DECLARE_STATIC_CALL(pfm_arch_leave, pfm_arch_op(leave));
+DECLARE_STATIC_CALL(pfm_arch_restore, pfm_arch_op(restore));
+DECLARE_STATIC_CALL(pfm_arch_start, pfm_arch_op(start));
+DECLARE_STATIC_CALL(pfm_arch_save, pfm_arch_op(save));
+DECLARE_STATIC_CALL(pfm_arch_read, pfm_arch_op(read));
 
 /* monitor.c */
 void pfm_init_monitor(struct pfm_monitor *mon, struct pfm_context *ctx);
@@ -44,25 +57,25 @@ void pfm_sync(struct pfm_monitor *mon);
 void pfm_set_ids(struct pfm_monitor *mon);
 
 /* switch.c */
-DECLARE_STATIC_CALL(pfm_arch_read, *((struct pfm_arch *)NULL)->read);
-void pfm_use_arch(const struct pfm_arch *arch);
 void pfm_pause(struct pfm_monitor *mon);
 void pfm_resume(struct pfm_monitor *mon);
 void pfm_start_monitor(struct pfm_monitor *mon, void *unused);
 void pfm_stop_monitor(struct pfm_monitor *mon, void *unused);
 void pfm_enter(struct pfm_monitor *mon);
 void pfm_leave(struct pfm_monitor *mon);
-void pfm_set_cpu_monitor(unsigned int cpu, struct pfm_monitor *mon);
 void pfm_account(struct pfm_monitor *mon);
 void pfm_begin_turn(struct pfm_monitor *mon, struct pfm_set *set);
+void pfm_redirect(struct pfm_monitor *mon);
+
+/* cpu.c */
+void pfm_arm_timer(u64 now, u64 delay);
+void pfm_clean_cpu(void);
+void pfm_set_cpu_monitor(unsigned int cpu, struct pfm_monitor *mon);
 
 /* overflow.c */
-void pfm_overflow(struct pfm_monitor *mon, struct pt_regs *regs);
+void pfm_overflow(struct pfm_monitor *mon);
 void pfm_unmask(struct pfm_monitor *mon);
 void pfm_deliver(struct irq_work *work);
-
-/* reset.c */
-void pfm_reset_pmds(struct pfm_set *set, u64 overflowed, bool use_long);
 
 /* view.c */
 void pfm_update_view(struct pfm_monitor *mon);
@@ -78,14 +91,23 @@ static __always_inline void pfm_call_here(struct pfm_monitor *mon,
 		pfm_resume(mon);
 }
 
+/* With interrupts off, whether that is enough to pin @mon */
+static __always_inline bool pfm_is_here(const struct pfm_monitor *mon)
+{
+	if (likely(this_cpu_read(pfm_live_monitor) == mon))
+		return true;
+	return mon->task ? mon->task == current : mon->cpu < 0;
+}
+
 static __always_inline void __pfm_call(struct pfm_monitor *mon, pfm_call_fn fn,
 				       void *arg, bool pause)
 {
-	if (likely(mon->task == current) || (!mon->task && mon->cpu < 0)) {
-		local_irq_disable();
+	local_irq_disable();
+	if (likely(pfm_is_here(mon))) {
 		pfm_call_here(mon, fn, arg, pause);
 		local_irq_enable();
 	} else {
+		local_irq_enable();
 		pfm_call_remote(mon, fn, arg, pause);
 	}
 }

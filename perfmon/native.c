@@ -139,61 +139,34 @@ static __always_inline int pfm_cmd_write_pmds(struct pfm_context *ctx, void *arg
 	return err ? pfm_blame_element(err, good) : 0;
 }
 
-/* Moves 28 of an element's 176 bytes. @index is that of the first element. */
-static __always_inline int pfm_read_batch(struct pfm_context *ctx,
-					  struct pfarg_pmd __user *reqs,
-					  unsigned int count, unsigned int index)
+static __always_inline bool pfm_fetch_name(struct pfm_reading *reading, const void __user *element)
 {
-	struct pfm_reading readings[PFM_READ_BATCH] __uninitialized;
-	struct pfarg_pmd __user *req;
-	struct pfm_reading *reading;
-	unsigned int good;
-
-	if (!user_read_access_begin(reqs, count * sizeof(*reqs)))
-		return pfm_bad_address();
-	for (req = reqs, reading = readings; reading < readings + count; req++, reading++)
-		unsafe_get_user(reading->name, (u32 __user *)&req->reg_num, read_fault);
-	user_read_access_end();
-
-	mutex_lock(&ctx->mutex);
-	good = pfm_read_pmds(ctx, readings, count);
-	mutex_unlock(&ctx->mutex);
-
-	if (!user_write_access_begin(reqs, count * sizeof(*reqs)))
-		return pfm_bad_address();
-	for (req = reqs, reading = readings; reading < readings + good; req++, reading++) {
-		unsafe_put_user(reading->value, &req->reg_value, write_fault);
-		unsafe_put_user(reading->last_reset, &req->reg_last_reset_val, write_fault);
-		unsafe_put_user(reading->switch_left, &req->reg_ovfl_switch_cnt, write_fault);
-	}
-	user_write_access_end();
-	return likely(good == count) ? 0 : pfm_blame_element(-EINVAL, index + good);
-
-read_fault:
-	user_read_access_end();
-	return pfm_bad_address();
-write_fault:
-	user_write_access_end();
-	return pfm_bad_address();
+	unsafe_get_user(reading->name, (const u32 __user *)element, fault);
+	return true;
+fault:
+	return false;
 }
 
-static noinline int pfm_read_batches(struct pfm_context *ctx, struct pfarg_pmd __user *reqs,
-				     unsigned int count)
+static __always_inline bool pfm_store_values(void __user *element,
+					     const struct pfm_reading *reading)
 {
-	int err = 0;
+	struct pfarg_pmd __user *req = element;
 
-	for (unsigned int done = 0; done < count && !err; done += PFM_READ_BATCH)
-		err = pfm_read_batch(ctx, reqs + done, min(count - done, PFM_READ_BATCH), done);
-	return err;
+	unsafe_put_user(reading->value, &req->reg_value, fault);
+	unsafe_put_user(reading->last_reset, &req->reg_last_reset_val, fault);
+	unsafe_put_user(reading->switch_left, &req->reg_ovfl_switch_cnt, fault);
+	return true;
+fault:
+	return false;
 }
 
-static __always_inline int pfm_cmd_read_pmds(struct pfm_context *ctx, void __user *arg,
-					     unsigned int count)
-{
-	if (likely(count && count <= PFM_READ_BATCH))
-		return pfm_read_batch(ctx, arg, count, 0);
-	return pfm_read_batches(ctx, arg, count);
-}
+static const struct pfm_read_layout pfm_native_layout = {
+	.size	= sizeof(struct pfarg_pmd),
+	.fetch	= pfm_fetch_name,
+	.store	= pfm_store_values,
+};
+
+PFM_DEFINE_READ(pfm_cmd_read_pmds, pfm_native_layout)
 
 static int pfm_cmd_load(struct pfm_context *ctx, void *arg, unsigned int count)
 {
@@ -352,17 +325,10 @@ const struct pfm_command pfm_native_commands[] = {
 	},
 };
 
-/* The commands of every measurement each get a dispatcher of their own. */
-#define PFM_DISPATCHER(name, cmd)						\
-	int name(int fd, void __user *arg, int narg)				\
-	{									\
-		return pfm_dispatch(&pfm_native_commands[ROW(cmd)], fd, arg, narg); \
-	}
-
-PFM_DISPATCHER(pfm_dispatch_read, READ_PMDS)
-PFM_DISPATCHER(pfm_dispatch_start, START)
-PFM_DISPATCHER(pfm_dispatch_stop, STOP)
-PFM_DISPATCHER(pfm_dispatch_write_pmcs, WRITE_PMCS)
-PFM_DISPATCHER(pfm_dispatch_write_pmds, WRITE_PMDS)
-PFM_DISPATCHER(pfm_dispatch_create, CREATE_CONTEXT)
-PFM_DISPATCHER(pfm_dispatch_load, LOAD_CONTEXT)
+PFM_DEFINE_DISPATCHER(pfm_dispatch_read, pfm_native_commands[ROW(READ_PMDS)])
+PFM_DEFINE_DISPATCHER(pfm_dispatch_start, pfm_native_commands[ROW(START)])
+PFM_DEFINE_DISPATCHER(pfm_dispatch_stop, pfm_native_commands[ROW(STOP)])
+PFM_DEFINE_DISPATCHER(pfm_dispatch_write_pmcs, pfm_native_commands[ROW(WRITE_PMCS)])
+PFM_DEFINE_DISPATCHER(pfm_dispatch_write_pmds, pfm_native_commands[ROW(WRITE_PMDS)])
+PFM_DEFINE_DISPATCHER(pfm_dispatch_create, pfm_native_commands[ROW(CREATE_CONTEXT)])
+PFM_DEFINE_DISPATCHER(pfm_dispatch_load, pfm_native_commands[ROW(LOAD_CONTEXT)])

@@ -12,20 +12,21 @@
 #include "context.h"
 #include "debug.h"
 #include "monitor.h"
+#include "reset.h"
 
 #define PFM_THROTTLE_WINDOW	(100 * NSEC_PER_MSEC)
 #define PFM_THROTTLE_MIN	(10 * NSEC_PER_MSEC)
 #define PFM_MAX_HASTY		256	/* samples in a window */
 #define PFM_MAX_ROUNDS		1024	/* periods in one overshoot */
 
-static void pfm_mask(struct pfm_monitor *mon, u8 why)
+static noinline void pfm_mask(struct pfm_monitor *mon, u8 why)
 {
 	if (mon->live && mon->started)
 		pfm_account(mon);
 	WRITE_ONCE(mon->masked, mon->masked | why);
 }
 
-static void pfm_throttle(struct pfm_monitor *mon, u64 now)
+static noinline void pfm_throttle(struct pfm_monitor *mon, u64 now)
 {
 	pfm_mask(mon, PFM_MASK_THROTTLED);
 	mon->throttled_until = max(mon->hasty_since + PFM_THROTTLE_WINDOW,
@@ -37,17 +38,11 @@ static void pfm_throttle(struct pfm_monitor *mon, u64 now)
  * The overshoot is what entering the interrupt adds to the counter, and leaving
  * it adds about as much. If a period is not well above their sum, the CPU does
  * little else. Measured in events, this holds however slow the machine is.
- *
- * A thread that counts only its own user mode harms nobody: it takes interrupts
- * and can be preempted or killed between any two samples.
  */
-static void pfm_check_pace(struct pfm_monitor *mon,
-			   const struct pfm_sample *sample)
+static noinline void pfm_check_pace(struct pfm_monitor *mon, const struct pfm_sample *sample)
 {
 	const struct pfm_pmd *pmd = &sample->set->pmds[sample->pmd];
 
-	if (mon->task && !sample->kernel)
-		return;
 	if (-pmd->last_reset > 4 * pmd->value + 16)
 		return;
 
@@ -59,7 +54,7 @@ static void pfm_check_pace(struct pfm_monitor *mon,
 		pfm_throttle(mon, sample->time);
 }
 
-static u64 pfm_sample_ip(const struct pfm_sample *sample)
+static __always_inline u64 pfm_sample_ip(const struct pfm_sample *sample)
 {
 	struct pt_regs *regs = sample->regs;
 
@@ -70,14 +65,14 @@ static u64 pfm_sample_ip(const struct pfm_sample *sample)
 	return pfm_pmu->arch->user_ip(sample->task, regs);
 }
 
-static void pfm_begin_sample(const struct pfm_monitor *mon,
-			     struct pfm_sample *sample, struct pt_regs *regs)
+static __always_inline void pfm_begin_sample(const struct pfm_monitor *mon,
+					     struct pfm_sample *sample, struct pt_regs *regs)
 {
 	sample->set = mon->set;
 	sample->regs = regs;
-	sample->time = local_clock();
+	sample->time = local_clock_noinstr();
 
-	if (mon->task) {
+	if (likely(mon->task)) {
 		sample->task = mon->task;
 		sample->pid = mon->pid;
 		sample->tid = mon->tid;
@@ -94,8 +89,8 @@ static void pfm_defer(struct pfm_monitor *mon, int todo)
 		irq_work_queue(&mon->irq_work);
 }
 
-static void pfm_notify(struct pfm_monitor *mon, const struct pfm_sample *sample,
-		       u64 pmds)
+static noinline void pfm_notify(struct pfm_monitor *mon, const struct pfm_sample *sample,
+				u64 pmds)
 {
 	if (mon->ctx->flags & PFM_FL_RECORDS) {
 		pfm_defer(mon, PFM_TODO_FLUSH);
@@ -119,8 +114,8 @@ static void pfm_notify(struct pfm_monitor *mon, const struct pfm_sample *sample,
 }
 
 /* Return true if the buffer is now full. */
-static bool pfm_store_sample(struct pfm_monitor *mon,
-			     const struct pfm_sample *sample)
+static __always_inline bool pfm_store_sample(struct pfm_monitor *mon,
+					     const struct pfm_sample *sample)
 {
 	struct pfm_buffer *buf = &mon->buffer;
 
@@ -146,7 +141,7 @@ static bool pfm_store_sample(struct pfm_monitor *mon,
 }
 
 /* Handle one overflow of each pending counter. */
-static void pfm_overflow_round(struct pfm_monitor *mon, struct pfm_sample *sample)
+static __always_inline void pfm_overflow_round(struct pfm_monitor *mon, struct pfm_sample *sample)
 {
 	struct pfm_set *set = mon->set;
 	u64 overflowed = set->pending, handled = 0;
@@ -160,7 +155,10 @@ static void pfm_overflow_round(struct pfm_monitor *mon, struct pfm_sample *sampl
 		sample->pmd = num;
 		sample->kernel = set->kernel_pmds & BIT_ULL(num);
 		sample->ip = pfm_sample_ip(sample);
-		pfm_check_pace(mon, sample);
+
+		/* A thread that counts only user mode can be preempted between any two samples. */
+		if (unlikely(sample->kernel || !mon->task))
+			pfm_check_pace(mon, sample);
 
 		if (set->flags & PFM_SETFL_OVFL_SWITCH && pmd->switch_left &&
 		    !--pmd->switch_left)
@@ -179,7 +177,7 @@ static void pfm_overflow_round(struct pfm_monitor *mon, struct pfm_sample *sampl
 		mask |= PFM_MASK_NOTIFIED;
 
 	if (likely(!mask)) {
-		pfm_reset_pmds(set, handled, false);
+		__pfm_reset_pmds(set, handled, false);
 		return;
 	}
 
@@ -189,12 +187,7 @@ static void pfm_overflow_round(struct pfm_monitor *mon, struct pfm_sample *sampl
 		pfm_notify(mon, sample, overflowed);
 }
 
-/**
- * pfm_overflow - act on the counters that have wrapped
- * @mon: paused, or interrupted and saved.
- * @regs: those of the interrupt, or NULL.
- */
-void pfm_overflow(struct pfm_monitor *mon, struct pt_regs *regs)
+static __always_inline void __pfm_overflow(struct pfm_monitor *mon, struct pt_regs *regs)
 {
 	struct pfm_set *set = mon->set;
 	unsigned int rounds = 0;
@@ -213,6 +206,41 @@ void pfm_overflow(struct pfm_monitor *mon, struct pt_regs *regs)
 
 	if (mon->view)
 		pfm_update_view(mon);
+}
+
+/* Act on the counters of a paused monitor that have wrapped. */
+void pfm_overflow(struct pfm_monitor *mon)
+{
+	__pfm_overflow(mon, NULL);
+}
+
+/**
+ * pfm_handle_interrupt - the architecture's entry for an overflow interrupt
+ * @mon: pfm_running(), which the caller has just saved.
+ * @regs: the interrupted registers.
+ *
+ * Return: true if the caller is to give the hardware the PMDs' new values and
+ * start it. All else is in place by then. Otherwise it is to stay stopped.
+ */
+bool pfm_handle_interrupt(struct pfm_monitor *mon, struct pt_regs *regs)
+{
+	u64 start = pfm_stat_clock();
+
+	WRITE_ONCE(mon->interrupts, mon->interrupts + 1);
+	if (likely(mon->set->wrapped)) {
+		pfm_stat_inc(ovfl_intr_regular_count);
+		__pfm_overflow(mon, regs);
+	}
+	if (unlikely(mon->masked || mon->set->switch_due))
+		pfm_redirect(mon);
+	pfm_stat_time(ovfl_intr_ns, start);
+	return !mon->masked;
+}
+
+/* For an interrupt that finds no monitor running */
+void pfm_count_spurious_interrupt(void)
+{
+	pfm_stat_inc(ovfl_intr_spurious_count);
 }
 
 /* Empty the buffer, and let a paused or detached monitor count again. */

@@ -18,6 +18,28 @@ EXPORT_SYMBOL_GPL(pfm_pmu);
 
 static const char *pfm_why_no_pmu = "this processor has no supported PMU";
 
+DEFINE_STATIC_CALL_NULL(pfm_arch_prepare, pfm_arch_op(prepare));
+DEFINE_STATIC_CALL_NULL(pfm_arch_cpu_down, pfm_arch_op(cpu_down));
+DEFINE_STATIC_CALL_NULL(pfm_arch_enter, pfm_arch_op(enter));
+DEFINE_STATIC_CALL_NULL(pfm_arch_leave, pfm_arch_op(leave));
+DEFINE_STATIC_CALL_NULL(pfm_arch_restore, pfm_arch_op(restore));
+DEFINE_STATIC_CALL_NULL(pfm_arch_start, pfm_arch_op(start));
+DEFINE_STATIC_CALL_NULL(pfm_arch_save, pfm_arch_op(save));
+DEFINE_STATIC_CALL_NULL(pfm_arch_read, pfm_arch_op(read));
+
+/* Architecture glue is built in, so it outlives the description that named it. */
+static void pfm_use_arch(const struct pfm_arch *arch)
+{
+	static_call_update(pfm_arch_prepare, arch->prepare);
+	static_call_update(pfm_arch_cpu_down, arch->cpu_down);
+	static_call_update(pfm_arch_enter, arch->enter);
+	static_call_update(pfm_arch_leave, arch->leave);
+	static_call_update(pfm_arch_restore, arch->restore);
+	static_call_update(pfm_arch_start, arch->start);
+	static_call_update(pfm_arch_save, arch->save);
+	static_call_update(pfm_arch_read, arch->read);
+}
+
 /* Keep pfm_pmu as it is, and its module loaded. */
 bool pfm_try_get_pmu(void)
 {

@@ -6,6 +6,7 @@
 #define _PERFMON_READ_H
 
 #include <linux/nospec.h>
+#include <linux/uaccess.h>
 
 #include "context.h"
 #include "monitor.h"
@@ -78,27 +79,90 @@ static __always_inline void pfm_take_readings(struct pfm_monitor *mon, void *arg
 void pfm_add_follower_events(struct pfm_context *ctx, struct pfm_readings *readings);
 
 /**
- * pfm_read_pmds - read PMDs, all in one visit to the monitor
- * @ctx: the context, with its mutex held.
- * @first: the elements.
- * @count: their number.
- *
- * Return: how many were read. If not all, the next one is refused with -EINVAL.
+ * struct pfm_read_layout - the elements of one generation's read
+ * @size: of one.
+ * @fetch: get its name. Like @store, this runs inside user_access_begin(), and
+ *	returns false for a fault.
+ * @store: give it the answer.
+ * @refuse: optional; mark it as the one that was refused.
  */
-static __always_inline unsigned int pfm_read_pmds(struct pfm_context *ctx,
-						  struct pfm_reading *first,
-						  unsigned int count)
-{
-	struct pfm_readings readings = { first, first + count };
+struct pfm_read_layout {
+	size_t size;
+	bool (*fetch)(struct pfm_reading *reading, const void __user *element);
+	bool (*store)(void __user *element, const struct pfm_reading *reading);
+	void (*refuse)(void __user *element);
+};
 
+/*
+ * Read up to %PFM_READ_BATCH PMDs in one visit to the monitor, moving only the
+ * fields that matter. @index is that of the first of the @elements.
+ */
+static __always_inline int pfm_read_batch(struct pfm_context *ctx,
+					  const struct pfm_read_layout *layout,
+					  void __user *elements, unsigned int count,
+					  unsigned int index)
+{
+	struct pfm_reading first[PFM_READ_BATCH] __uninitialized;
+	struct pfm_reading *end = first + count, *reading = first;
+	struct pfm_readings readings = { first, end };
+	void __user *element = elements;
+
+	if (!user_access_begin(elements, count * layout->size))
+		return pfm_bad_address();
+	do {
+		if (!layout->fetch(reading, element))
+			goto fault;
+		element += layout->size;
+	} while (++reading < end);
+	user_access_end();
+
+	mutex_lock(&ctx->mutex);
 	pfm_call(&ctx->monitor, pfm_take_readings, &readings);
 	if (unlikely(ctx->nr_followers))
 		pfm_add_follower_events(ctx, &readings);
-	if (likely(readings.end == first + count))
-		return count;
+	if (unlikely(readings.end != end))
+		pfm_refuse_read(ctx, readings.end->num, readings.end->set_id);
+	mutex_unlock(&ctx->mutex);
 
-	pfm_refuse_read(ctx, readings.end->num, readings.end->set_id);
-	return readings.end - first;
+	if (!user_access_begin(elements, count * layout->size))
+		return pfm_bad_address();
+	for (element = elements, reading = first; reading < readings.end; reading++) {
+		if (!layout->store(element, reading))
+			goto fault;
+		element += layout->size;
+	}
+	user_access_end();
+	if (likely(reading == end))
+		return 0;
+
+	if (layout->refuse)
+		layout->refuse(element);
+	return pfm_blame_element(-EINVAL, index + (reading - first));
+
+fault:
+	user_access_end();
+	return pfm_bad_address();
+}
+
+/* Define the command @name, which reads any number of elements of @layout. */
+#define PFM_DEFINE_READ(name, layout)							\
+static noinline int name##_in_batches(struct pfm_context *ctx, void __user *arg,	\
+				      unsigned int count)				\
+{											\
+	int err = 0;									\
+											\
+	for (unsigned int done = 0; done < count && !err; done += PFM_READ_BATCH)	\
+		err = pfm_read_batch(ctx, &(layout), arg + done * (layout).size,	\
+				     min(count - done, PFM_READ_BATCH), done);		\
+	return err;									\
+}											\
+											\
+static __always_inline int name(struct pfm_context *ctx, void __user *arg,		\
+				unsigned int count)					\
+{											\
+	return likely(count && count <= PFM_READ_BATCH) ?				\
+	       pfm_read_batch(ctx, &(layout), arg, count, 0) :				\
+	       name##_in_batches(ctx, arg, count);					\
 }
 
 #endif /* _PERFMON_READ_H */

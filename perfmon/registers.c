@@ -215,7 +215,7 @@ static __always_inline void pfm_apply_pmcs(struct pfm_monitor *mon, void *arg)
 		pfm_assign(&set->kernel_pmds, pmds,
 			   pfm_pmds_counting(req->reg_num, req->reg_value, false));
 		pfm_assign(&set->quiet_pmds, pmds, req->reg_flags ? pmds : 0);
-		pfm_pmu->arch->prepare(set);
+		static_call(pfm_arch_prepare)(set);
 	}
 }
 
@@ -273,7 +273,7 @@ static __always_inline void pfm_apply_pmds(struct pfm_monitor *mon, void *arg)
 			pfm_apply_values(set, req);
 		if (vector->parts & PFM_PMD_SAMPLING)
 			pfm_apply_sampling(set, req);
-		pfm_pmu->arch->prepare(set);
+		static_call(pfm_arch_prepare)(set);
 	}
 
 	if (mon->view)

@@ -4,6 +4,7 @@
  */
 #include <linux/nospec.h>
 #include <linux/syscalls.h>
+#include <uapi/linux/perfmon_v20.h>
 
 #include "debug.h"
 #include "dispatch.h"
@@ -79,21 +80,41 @@ static noinline int pfm_perfmonctl(int fd, int cmd, void __user *arg, int narg)
  */
 SYSCALL_DEFINE4(perfmonctl, int, fd, int, cmd, void __user *, arg, int, narg)
 {
-	if (!pfm_debugging()) {
-		if (cmd == PFM_CMD_READ_PMDS)
-			return pfm_dispatch_read(fd, arg, narg);
-		if (cmd == PFM_CMD_STOP)
-			return pfm_dispatch_stop(fd, arg, narg);
-		if (cmd == PFM_CMD_START)
-			return pfm_dispatch_start(fd, arg, narg);
-		if (cmd == PFM_CMD_WRITE_PMDS)
-			return pfm_dispatch_write_pmds(fd, arg, narg);
-		if (cmd == PFM_CMD_WRITE_PMCS)
-			return pfm_dispatch_write_pmcs(fd, arg, narg);
-		if (cmd == PFM_CMD_LOAD_CONTEXT)
-			return pfm_dispatch_load(fd, arg, narg);
-		if (cmd == PFM_CMD_CREATE_CONTEXT)
-			return pfm_dispatch_create(fd, arg, narg);
+	if (pfm_debugging())
+		return pfm_perfmonctl(fd, cmd, arg, narg);
+
+	/* Programs call these in their loops, so they do not wait for the switch. */
+	if (cmd == PFM_CMD_READ_PMDS)
+		return pfm_dispatch_read(fd, arg, narg);
+	if (cmd == PFM_READ_PMDS)
+		return pfm_dispatch_v20_read(fd, arg, narg);
+
+	switch (cmd) {
+	case PFM_CMD_START:
+		return pfm_dispatch_start(fd, arg, narg);
+	case PFM_CMD_STOP:
+		return pfm_dispatch_stop(fd, arg, narg);
+	case PFM_CMD_WRITE_PMCS:
+		return pfm_dispatch_write_pmcs(fd, arg, narg);
+	case PFM_CMD_WRITE_PMDS:
+		return pfm_dispatch_write_pmds(fd, arg, narg);
+	case PFM_CMD_CREATE_CONTEXT:
+		return pfm_dispatch_create(fd, arg, narg);
+	case PFM_CMD_LOAD_CONTEXT:
+		return pfm_dispatch_load(fd, arg, narg);
+	case PFM_START:
+		return pfm_dispatch_v20_start(fd, arg, narg);
+	case PFM_STOP:
+		return pfm_dispatch_v20_stop(fd, arg, narg);
+	case PFM_WRITE_PMCS:
+		return pfm_dispatch_v20_write_pmcs(fd, arg, narg);
+	case PFM_WRITE_PMDS:
+		return pfm_dispatch_v20_write_pmds(fd, arg, narg);
+	case PFM_CREATE_CONTEXT:
+		return pfm_dispatch_v20_create(fd, arg, narg);
+	case PFM_LOAD_CONTEXT:
+		return pfm_dispatch_v20_load(fd, arg, narg);
+	default:
+		return pfm_perfmonctl(fd, cmd, arg, narg);
 	}
-	return pfm_perfmonctl(fd, cmd, arg, narg);
 }

@@ -60,14 +60,18 @@ extern unsigned long pfm_arg_mem_max;
 int pfm_check_count(const struct pfm_command *command, int narg);
 __cold int pfm_refuse_descriptor(const struct pfm_command *command, int fd, int narg);
 
-/* native.c */
-int pfm_dispatch_read(int fd, void __user *arg, int narg);
-int pfm_dispatch_start(int fd, void __user *arg, int narg);
-int pfm_dispatch_stop(int fd, void __user *arg, int narg);
-int pfm_dispatch_write_pmcs(int fd, void __user *arg, int narg);
-int pfm_dispatch_write_pmds(int fd, void __user *arg, int narg);
-int pfm_dispatch_create(int fd, void __user *arg, int narg);
-int pfm_dispatch_load(int fd, void __user *arg, int narg);
+/* native.c and v20.c: the commands of every measurement each have a dispatcher of their own. */
+#define PFM_DECLARE_DISPATCHERS(name)					\
+	int pfm_dispatch_##name(int fd, void __user *arg, int narg),	\
+	    pfm_dispatch_v20_##name(int fd, void __user *arg, int narg)
+
+PFM_DECLARE_DISPATCHERS(read);
+PFM_DECLARE_DISPATCHERS(start);
+PFM_DECLARE_DISPATCHERS(stop);
+PFM_DECLARE_DISPATCHERS(write_pmcs);
+PFM_DECLARE_DISPATCHERS(write_pmds);
+PFM_DECLARE_DISPATCHERS(create);
+PFM_DECLARE_DISPATCHERS(load);
 
 /* The commands that are the same in both interfaces */
 int pfm_cmd_stop(struct pfm_context *ctx, void *arg, unsigned int count);

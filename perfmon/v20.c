@@ -11,8 +11,8 @@
 #include <uapi/linux/perfmon_v20.h>
 
 #include "debug.h"
+#include "dispatch.h"
 #include "read.h"
-#include "syscall.h"
 
 static_assert(sizeof(struct pfarg_context) == 128);
 static_assert(sizeof(struct pfarg_reg) == 160);
@@ -110,9 +110,9 @@ static int pfm_v20_mark(__pfm_u64 *flags, unsigned int i, int err)
 	return pfm_blame_element(err, i);
 }
 
-static int pfm_v20_for_each(struct pfm_context *ctx, struct pfarg_reg *regs,
-			    unsigned int count,
-			    int (*fn)(struct pfm_context *, struct pfarg_reg *))
+static __always_inline int pfm_v20_for_each(struct pfm_context *ctx, struct pfarg_reg *regs,
+					    unsigned int count,
+					    int (*fn)(struct pfm_context *, struct pfarg_reg *))
 {
 	int err = 0;
 
@@ -191,31 +191,55 @@ static int pfm_v20_write_pmds(struct pfm_context *ctx, void *arg, unsigned int c
 	       pfm_v20_for_each(ctx, arg, count, pfm_v20_write_pmd);
 }
 
-static int pfm_v20_read_pmds(struct pfm_context *ctx, void *arg, unsigned int count)
+static __always_inline bool pfm_v20_fetch_name(struct pfm_reading *reading,
+					       const void __user *element)
 {
-	struct pfm_reading readings[PFM_READ_BATCH] __uninitialized;
-	struct pfarg_reg *regs = arg;
+	const struct pfarg_reg __user *reg = element;
+	u32 num;
 
-	for (unsigned int done = 0; done < count; done += PFM_READ_BATCH) {
-		unsigned int batch = min(count - done, PFM_READ_BATCH);
-		unsigned int i, good;
-
-		for (i = 0; i < batch; i++) {
-			readings[i].num = min_t(u32, regs[done + i].reg_num, U16_MAX);
-			readings[i].set_id = 0;
-		}
-
-		good = pfm_read_pmds(ctx, readings, batch);
-		for (i = 0; i < good; i++) {
-			regs[done + i].reg_value = readings[i].value;
-			regs[done + i].reg_last_reset_val = readings[i].last_reset;
-			pfm_v20_mark(&regs[done + i].reg_flags, done + i, 0);
-		}
-		if (good < batch)
-			return pfm_v20_mark(&regs[done + good].reg_flags, done + good, -EINVAL);
-	}
-	return 0;
+	unsafe_get_user(num, &reg->reg_num, fault);
+	reading->num = min_t(u32, num, U16_MAX);
+	reading->set_id = 0;
+	return true;
+fault:
+	return false;
 }
+
+static __always_inline bool pfm_v20_store_values(void __user *element,
+						 const struct pfm_reading *reading)
+{
+	struct pfarg_reg __user *reg = element;
+	u64 flags;
+
+	unsafe_put_user(reading->value, &reg->reg_value, fault);
+	unsafe_put_user(reading->last_reset, &reg->reg_last_reset_val, fault);
+	unsafe_get_user(flags, &reg->reg_flags, fault);
+	if (unlikely(flags & PFM_REG_RETFL_MASK))
+		unsafe_put_user(flags & ~(u64)PFM_REG_RETFL_MASK, &reg->reg_flags, fault);
+	return true;
+fault:
+	return false;
+}
+
+/* The refusal stands whether or not it can be marked. */
+static void pfm_v20_mark_unread(void __user *element)
+{
+	struct pfarg_reg __user *reg = element;
+	u64 flags;
+
+	if (!get_user(flags, &reg->reg_flags))
+		put_user((flags & ~(u64)PFM_REG_RETFL_MASK) | PFM_REG_RETFL_EINVAL,
+			 &reg->reg_flags);
+}
+
+static const struct pfm_read_layout pfm_v20_layout = {
+	.size	= sizeof(struct pfarg_reg),
+	.fetch	= pfm_v20_fetch_name,
+	.store	= pfm_v20_store_values,
+	.refuse	= pfm_v20_mark_unread,
+};
+
+PFM_DEFINE_READ(pfm_v20_read_pmds, pfm_v20_layout)
 
 static int pfm_v20_reset_value(struct pfm_context *unused, struct pfarg_reg *reg)
 {
@@ -334,8 +358,8 @@ const struct pfm_command pfm_v20_commands[] = {
 		sizeof(struct pfarg_reg), PFM_V20_VECTOR | PFM_LOCKED_CTX,
 	},
 	[PFM_READ_PMDS] = {
-		"pfm_read_pmds", { pfm_v20_read_pmds },
-		sizeof(struct pfarg_reg), PFM_V20_VECTOR | PFM_LOCKED_CTX,
+		"pfm_read_pmds", { .run_user = pfm_v20_read_pmds },
+		sizeof(struct pfarg_reg), PFM_SOME | PFM_NEEDS_CTX,
 	},
 	[PFM_STOP] = {
 		"pfm_stop", { pfm_cmd_stop }, 0, PFM_LOCKED_CTX | PFM_IF_LOADED,
@@ -377,3 +401,11 @@ const struct pfm_command pfm_v20_commands[] = {
 		sizeof(struct pfarg_dbreg), PFM_V20_VECTOR | PFM_LOCKED_CTX,
 	},
 };
+
+PFM_DEFINE_DISPATCHER(pfm_dispatch_v20_read, pfm_v20_commands[PFM_READ_PMDS])
+PFM_DEFINE_DISPATCHER(pfm_dispatch_v20_start, pfm_v20_commands[PFM_START])
+PFM_DEFINE_DISPATCHER(pfm_dispatch_v20_stop, pfm_v20_commands[PFM_STOP])
+PFM_DEFINE_DISPATCHER(pfm_dispatch_v20_write_pmcs, pfm_v20_commands[PFM_WRITE_PMCS])
+PFM_DEFINE_DISPATCHER(pfm_dispatch_v20_write_pmds, pfm_v20_commands[PFM_WRITE_PMDS])
+PFM_DEFINE_DISPATCHER(pfm_dispatch_v20_create, pfm_v20_commands[PFM_CREATE_CONTEXT])
+PFM_DEFINE_DISPATCHER(pfm_dispatch_v20_load, pfm_v20_commands[PFM_LOAD_CONTEXT])

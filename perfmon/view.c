@@ -40,6 +40,7 @@ struct file *pfm_revoke_user_reads(struct pfm_monitor *mon)
 	if (area)
 		pfm_spoil_view(mon->view);
 	mon->user_reads = false;
+	mon->has_read = false;
 	mon->view = NULL;
 	mon->view_file = NULL;
 	return area;
@@ -60,11 +61,12 @@ static struct file *pfm_install_view(struct pfm_monitor *mon, struct file *fresh
 		return ERR_PTR(-EINVAL);
 
 	if (!mon->view) {
-		pfm_pause(mon);
+		pfm_leave(mon);
+		mon->has_read = true;
 		mon->view_file = get_file(fresh);
 		mon->view = pfm_area_data(fresh);
 		pfm_update_view(mon);
-		pfm_resume(mon);
+		pfm_enter(mon);
 	}
 	return get_file(mon->view_file);
 }

@@ -8,6 +8,7 @@
 #include <linux/bitops.h>
 #include <linux/irq_work.h>
 #include <linux/list.h>
+#include <linux/percpu.h>
 #include <linux/perfmon_format.h>
 #include <linux/rbtree.h>
 
@@ -179,6 +180,7 @@ struct pfm_message {
  * @started: true between a start and a stop; or %PFM_STARTED_BY_THREAD.
  * @masked: PFM_MASK_*.
  * @user_reads: the thread may read its counters in user mode.
+ * @has_read: it has made use of that, so its switches pay for it.
  * @start_on_exec: its next exec starts it.
  * @claimed: the PMDs that all sets use, and what &pfm_arch.claim added.
  * @interrupts: how many it has handled, so that a reader can tell.
@@ -213,6 +215,7 @@ struct pfm_monitor {
 	u8			started;
 	u8			masked;
 	bool			user_reads;
+	bool			has_read;
 	bool			start_on_exec;
 	unsigned int		interrupts;
 	u64			claimed;
@@ -281,7 +284,6 @@ static inline struct pfm_set *pfm_set_after(const struct pfm_monitor *mon,
  * @enter: @mon is now live here, and restored.
  * @leave: it no longer is.
  * @restore: make the stopped hardware hold @mon's set. Cannot fail.
- * @reload: optional; the same if only the PMDs have changed since @save.
  * @start: start counting.
  * @save: stop counting, acknowledge overflows, and pass each counter in use to
  *	pfm_fold_counter(). Any other PMD in use just gets its value.
@@ -307,7 +309,6 @@ struct pfm_arch {
 	void (*enter)(struct pfm_monitor *mon);
 	void (*leave)(struct pfm_monitor *mon);
 	void (*restore)(struct pfm_monitor *mon);
-	void (*reload)(struct pfm_monitor *mon);
 	void (*start)(struct pfm_monitor *mon);
 	void (*save)(struct pfm_monitor *mon);
 	s64 (*read)(unsigned int num);
@@ -369,13 +370,13 @@ int pfm_register_pmu(struct pfm_pmu *pmu);
 void pfm_unregister_pmu(struct pfm_pmu *pmu);
 void pfm_explain_no_pmu(const char *why);
 
-enum pfm_interrupt_result {
-	PFM_INTERRUPT_RESUME,	/* restored; the caller is to start the counters */
-	PFM_INTERRUPT_MASKED,	/* restored, and to stay stopped */
-	PFM_INTERRUPT_PAUSING,	/* untouched: the interrupted code is pausing it */
-};
+/* This CPU's live monitor while it counts. The overflow interrupt touches no other. */
+DECLARE_PER_CPU(struct pfm_monitor *, pfm_running_monitor);
 
-enum pfm_interrupt_result pfm_handle_interrupt(struct pt_regs *regs, bool *wrapped);
+#define pfm_running()	this_cpu_read(pfm_running_monitor)
+
+bool pfm_handle_interrupt(struct pfm_monitor *mon, struct pt_regs *regs);
+void pfm_count_spurious_interrupt(void);
 void pfm_handle_interrupt_soon(void);
 
 /*

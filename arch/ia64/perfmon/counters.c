@@ -220,20 +220,20 @@ void pfm_ia64_leave(struct pfm_monitor *mon)
 /* An overflow freezes all monitors until pmc0 is cleared, which a save does. */
 void pfm_ia64_interrupt(struct pt_regs *regs)
 {
-	bool wrapped;
+	struct pfm_monitor *mon = pfm_running();
 
 	if (!pfm_hw_read_status())
 		return;
 
-	switch (pfm_handle_interrupt(regs, &wrapped)) {
-	case PFM_INTERRUPT_RESUME:
-		pfm_ia64_start(this_cpu_read(pfm_ia64_cpu.monitor));
-		break;
-	case PFM_INTERRUPT_MASKED:
-		break;
-	case PFM_INTERRUPT_PAUSING:
-		/* This is no NMI, so nothing was running at all. */
+	if (!mon) {
+		pfm_count_spurious_interrupt();
 		pfm_hw_write_pmc(PFM_IA64_STATUS, 0);
-		break;
+		return;
+	}
+
+	pfm_ia64_save(mon);
+	if (pfm_handle_interrupt(mon, regs)) {
+		pfm_ia64_restore(mon);
+		pfm_ia64_start(mon);
 	}
 }

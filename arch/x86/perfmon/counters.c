@@ -5,8 +5,7 @@
  * A global control, where there is one, starts and stops them all at once.
  * Otherwise their selectors do, one after another.
  */
-#include "../events/perf_event.h"
-#include "glue.h"
+#include "counters.h"
 
 DEFINE_PER_CPU(struct pfm_x86_cpu, pfm_x86_cpu);
 
@@ -22,15 +21,6 @@ void pfm_x86_write_pebs_enable(struct pfm_x86_cpu *cpu, u64 value)
 	wrmsrl(MSR_IA32_PEBS_ENABLE, value);
 }
 
-static __always_inline void pfm_x86_write_counter(struct pfm_x86_cpu *cpu,
-						  unsigned int num, s64 offset)
-{
-	const struct pfm_pmd_desc *desc = &pfm_pmu->pmds[num];
-
-	cpu->offsets[num] = offset;
-	wrmsrl(desc->addr, offset & ~desc->rsvd);
-}
-
 void pfm_x86_zero_counters(struct pfm_x86_cpu *cpu, u64 pmds)
 {
 	unsigned int num;
@@ -38,14 +28,6 @@ void pfm_x86_zero_counters(struct pfm_x86_cpu *cpu, u64 pmds)
 	pfm_for_each_reg(num, pmds)
 		pfm_x86_write_counter(cpu, num, 0);
 	cpu->dirty &= ~pmds;
-}
-
-static __always_inline s64 __pfm_x86_read(unsigned int num)
-{
-	u64 raw;
-
-	rdpmcl(pfm_pmu->pmds[num].index, raw);
-	return sign_extend64(raw, pfm_x86.width - 1);
 }
 
 s64 pfm_x86_read(unsigned int num)
@@ -80,38 +62,30 @@ void pfm_x86_prepare(struct pfm_set *set)
 static __always_inline void pfm_x86_select(struct pfm_x86_cpu *cpu,
 					   const struct pfm_set *set, u64 pmds)
 {
+	/* AMD's host-only bit stops a counter altogether while SVM is off. */
+	u64 usable_bits = ~this_cpu_read(cpu_hw_events.perf_ctr_virt_mask);
+	u64 general = cpu->live & PFM_X86_GENERAL;
 	unsigned int num;
 
-	pfm_for_each_reg(num, cpu->live & PFM_X86_GENERAL) {
-		/* AMD's host-only bit stops a counter altogether while SVM is off. */
-		u64 value = pmds & BIT_ULL(num) ?
-			    set->pmcs[num] & ~this_cpu_read(cpu_hw_events.perf_ctr_virt_mask) : 0;
+	pfm_for_each_reg(num, general & pmds) {
+		u64 value = set->pmcs[num] & usable_bits;
 
-		if (cpu->selectors[num] != value)
+		if (unlikely(cpu->selectors[num] != value))
 			pfm_x86_write_selector(cpu, num, value);
+	}
+	pfm_for_each_reg(num, general & ~pmds) {
+		if (cpu->selectors[num])
+			pfm_x86_write_selector(cpu, num, 0);
 	}
 }
 
-static noinline void pfm_x86_restore_pebs(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
+noinline void pfm_x86_restore_pebs(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
 {
 	mon->set->restore_after_save = mon->set->precise_pmds;
 	if (mon->set->precise_pmds)
 		pfm_pebs_restore(mon);
 	if (cpu->pebs_enable != mon->set->precise_pmds)
 		pfm_x86_write_pebs_enable(cpu, mon->set->precise_pmds);
-}
-
-static __always_inline void pfm_x86_load_counters(struct pfm_x86_cpu *cpu,
-						  const struct pfm_set *set)
-{
-	unsigned int num;
-
-	pfm_for_each_reg(num, set->used_pmds) {
-		s64 offset = pfm_counter_offset(set->pmds[num].value, PFM_X86_LOW_BITS);
-
-		if (cpu->offsets[num] != offset)
-			pfm_x86_write_counter(cpu, num, offset);
-	}
 }
 
 void pfm_x86_restore(struct pfm_monitor *mon)
@@ -148,24 +122,7 @@ void pfm_x86_restore(struct pfm_monitor *mon)
 	pfm_x86_load_counters(cpu, set);
 }
 
-void pfm_x86_reload(struct pfm_monitor *mon)
-{
-	if (unlikely(mon->set->precise_pmds))
-		pfm_x86_restore(mon);
-	else
-		pfm_x86_load_counters(this_cpu_ptr(&pfm_x86_cpu), mon->set);
-}
-
-/* An NMI may find perf in the middle of a change, with its counters off. */
-static __always_inline void pfm_x86_write_ctrl(struct pfm_x86_cpu *cpu, u64 ours)
-{
-	WRITE_ONCE(cpu->enabled, ours);
-	if (likely(this_cpu_read(cpu_hw_events.enabled)))
-		ours |= READ_ONCE(cpu->idle_ctrl);
-	wrmsrl(pfm_x86.global_ctrl, ours);
-}
-
-static noinline void pfm_x86_start_each(struct pfm_x86_cpu *cpu, struct pfm_set *set)
+noinline void pfm_x86_start_each(struct pfm_x86_cpu *cpu, struct pfm_set *set)
 {
 	WRITE_ONCE(cpu->in_flux, true);
 	barrier();
@@ -180,16 +137,11 @@ void pfm_x86_start(struct pfm_monitor *mon)
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
 
 	/* A monitor that uses no counter has no business with the control. */
-	if (unlikely(!cpu->live))
-		return;
-
-	if (likely(pfm_x86.global_ctrl))
-		pfm_x86_write_ctrl(cpu, cpu->live_ctrl);
-	else
-		pfm_x86_start_each(cpu, mon->set);
+	if (likely(cpu->live))
+		__pfm_x86_start(cpu, mon);
 }
 
-static noinline void pfm_x86_stop_each(struct pfm_x86_cpu *cpu)
+noinline void pfm_x86_stop_each(struct pfm_x86_cpu *cpu)
 {
 	unsigned int num;
 
@@ -199,54 +151,10 @@ static noinline void pfm_x86_stop_each(struct pfm_x86_cpu *cpu)
 	WRITE_ONCE(cpu->enabled, 0);
 }
 
-static __always_inline void __pfm_x86_stop(struct pfm_x86_cpu *cpu)
-{
-	if (likely(pfm_x86.global_ctrl))
-		pfm_x86_write_ctrl(cpu, 0);
-	else
-		pfm_x86_stop_each(cpu);
-}
-
-void pfm_x86_stop(struct pfm_x86_cpu *cpu)
-{
-	__pfm_x86_stop(cpu);
-}
-
-__always_inline void pfm_x86_acknowledge(struct pfm_x86_cpu *cpu, u64 resources)
-{
-	if (pfm_x86.global_ack)
-		wrmsrl(pfm_x86.global_ack, pfm_x86_global_bits(resources) |
-		       (resources & PFM_X86_PEBS ? GLOBAL_STATUS_BUFFER_OVF : 0));
-}
-
 void pfm_x86_save(struct pfm_monitor *mon)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
-	struct pfm_set *set;
-	unsigned int num;
 
-	if (unlikely(!cpu->live))
-		return;
-	__pfm_x86_stop(cpu);
-
-	set = mon->set;
-	pfm_for_each_reg(num, set->used_pmds & ~set->precise_pmds) {
-		s64 offset = __pfm_x86_read(num);
-
-		cpu->offsets[num] = offset;
-		pfm_fold_counter(set, num, offset, PFM_X86_LOW_BITS);
-	}
-
-	/* The values show every wrap, so the status is cleared without a look. */
-	if (likely(!(set->wrapped | set->precise_pmds)))
-		return;
-	pfm_x86_acknowledge(cpu, cpu->live);
-
-	if (!pfm_x86.self_masking && set->wrapped > !!in_nmi())
-		pfm_x86_expect_nmis(cpu, set->wrapped - !!in_nmi());
-
-	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && set->precise_pmds) {
-		cpu->offsets[0] = __pfm_x86_read(0);
-		pfm_pebs_save(mon, cpu->offsets[0]);
-	}
+	if (likely(cpu->live))
+		__pfm_x86_save(cpu, mon, 0);
 }

@@ -62,8 +62,6 @@ extern struct pfm_x86_config pfm_x86;
  * @offsets: each taken counter when it last stopped.
  * @monitor: the live one, as far as the glue has seen.
  * @in_flux: the counters are enabled, but their registers are still being written.
- * @resume: the NMI is to start the counters again when perf has had its turn.
- * @nmi_was_due: the NMI is to be claimed even if nobody finds an overflow.
  * @late_nmis: overflows that were handled before their NMI came, or may be.
  * @late_until: in jiffies, when those are no longer expected.
  *
@@ -85,8 +83,6 @@ struct pfm_x86_cpu {
 	s64			offsets[PFM_X86_NR_PMDS];
 	struct pfm_monitor	*monitor;
 	bool			in_flux;
-	bool			resume;
-	bool			nmi_was_due;
 	unsigned int		late_nmis;
 	unsigned long		late_until;
 };
@@ -130,10 +126,10 @@ void pfm_x86_write_pebs_enable(struct pfm_x86_cpu *cpu, u64 value);
 void pfm_x86_zero_counters(struct pfm_x86_cpu *cpu, u64 pmds);
 void pfm_x86_prepare(struct pfm_set *set);
 void pfm_x86_restore(struct pfm_monitor *mon);
-void pfm_x86_reload(struct pfm_monitor *mon);
+void pfm_x86_restore_pebs(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon);
 void pfm_x86_start(struct pfm_monitor *mon);
-void pfm_x86_stop(struct pfm_x86_cpu *cpu);
-void pfm_x86_acknowledge(struct pfm_x86_cpu *cpu, u64 resources);
+void pfm_x86_start_each(struct pfm_x86_cpu *cpu, struct pfm_set *set);
+void pfm_x86_stop_each(struct pfm_x86_cpu *cpu);
 void pfm_x86_save(struct pfm_monitor *mon);
 s64 pfm_x86_read(unsigned int num);
 
@@ -152,6 +148,6 @@ void pfm_pebs_probe(void);
 int pfm_pebs_get_windows(void);
 void pfm_pebs_put_windows(void);
 void pfm_pebs_restore(struct pfm_monitor *mon);
-void pfm_pebs_save(struct pfm_monitor *mon, s64 offset);
+bool pfm_pebs_save(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon);
 
 #endif /* _X86_PERFMON_GLUE_H */

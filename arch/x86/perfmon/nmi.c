@@ -2,14 +2,15 @@
 /*
  * The overflow NMI, which perf and perfmon share.
  *
- * perf's handler runs between the two halves here, with our counters stopped and
- * our status bits clear, so it never sees or swallows an overflow of ours.
+ * perf's handler runs in the middle of ours, with our counters stopped and our
+ * status bits clear, so it never sees or swallows an overflow of ours.
  */
 #include <linux/jiffies.h>
 #include <linux/kprobes.h>
 #include <asm/apic.h>
+#include <asm/nmi.h>
 
-#include "glue.h"
+#include "counters.h"
 
 /* How late an AMD NMI may be; perf allows the same. */
 #define PFM_X86_NMI_LATENCY	(HZ / 10)
@@ -26,7 +27,7 @@ void pfm_x86_expect_nmis(struct pfm_x86_cpu *cpu, unsigned int count)
 NOKPROBE_SYMBOL(pfm_x86_expect_nmis);
 
 /* Whether an overflow explains this NMI, even one that has been handled already. */
-static bool pfm_x86_nmi_was_due(struct pfm_x86_cpu *cpu)
+static noinline bool pfm_x86_nmi_was_due(struct pfm_x86_cpu *cpu)
 {
 	if (pfm_x86.self_masking)
 		return apic_read(APIC_LVTPC) == (APIC_DM_NMI | APIC_LVT_MASKED);
@@ -59,62 +60,78 @@ static noinline bool pfm_x86_stand_aside(struct pfm_x86_cpu *cpu)
 	if (!resources)
 		return false;
 
-	if (READ_ONCE(cpu->in_flux))
+	if (READ_ONCE(cpu->in_flux)) {
 		pfm_handle_interrupt_soon();
-	else if (READ_ONCE(cpu->enabled))
+	} else if (READ_ONCE(cpu->enabled)) {
+		pfm_count_spurious_interrupt();
 		pfm_x86_stop(cpu);
+	}
 
-	pfm_x86_acknowledge(cpu, resources);
+	pfm_x86_acknowledge(pfm_x86_global_bits(resources), resources & PFM_X86_PEBS);
 	return !pfm_x86.self_masking && pfm_x86_any_wrapped(cpu);
 }
 
-int pfm_x86_nmi_begin(struct pt_regs *regs)
+static __always_inline void pfm_x86_unmask(void)
 {
-	enum pfm_interrupt_result result = PFM_INTERRUPT_PAUSING;
-	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
-	bool wrapped = false;
-
-	if (likely(READ_ONCE(cpu->enabled) && !READ_ONCE(cpu->in_flux)))
-		result = pfm_handle_interrupt(regs, &wrapped);
-	if (unlikely(result == PFM_INTERRUPT_PAUSING))
-		wrapped = pfm_x86_stand_aside(cpu);
-	cpu->resume = result == PFM_INTERRUPT_RESUME;
-
-	cpu->nmi_was_due = wrapped || pfm_x86_nmi_was_due(cpu);
-	return wrapped;
+	if (pfm_x86.self_masking)
+		apic_write(APIC_LVTPC, APIC_DM_NMI);
 }
-NOKPROBE_SYMBOL(pfm_x86_nmi_begin);
 
 /*
  * After an overflow of ours: whether perf's handler, which the watchdog alone
  * would have run for every sample, has nothing to do.
  */
-bool pfm_x86_nmi_is_ours_alone(void)
+static __always_inline bool pfm_x86_nothing_else_overflowed(void)
 {
 	u64 status;
 
-	if (!pfm_x86.global_status)
-		return false;
-
 	/* First, so that what overflows after the look interrupts anew. */
-	if (pfm_x86.self_masking)
-		apic_write(APIC_LVTPC, APIC_DM_NMI);
-	this_cpu_write(pfm_x86_cpu.nmi_was_due, false);
-
+	pfm_x86_unmask();
 	rdmsrl(pfm_x86.global_status, status);
 	return !status;
 }
-NOKPROBE_SYMBOL(pfm_x86_nmi_is_ours_alone);
 
-int pfm_x86_nmi_end(int handled)
+/**
+ * pfm_x86_nmi - handle an NMI for both perfmon and perf
+ * @regs: the interrupted registers.
+ * @perf: perf's handler, or NULL while it has no events.
+ *
+ * Return: how many causes there were, as any NMI handler does.
+ */
+int pfm_x86_nmi(struct pt_regs *regs, nmi_handler_t perf)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
+	struct pfm_monitor *mon = pfm_running();
+	bool due, resume = false;
+	int handled;
 
-	/* Last, so that perf's own order holds; ours are stopped and acknowledged. */
-	if (cpu->nmi_was_due && pfm_x86.self_masking)
-		apic_write(APIC_LVTPC, APIC_DM_NMI);
-	if (cpu->resume)
-		pfm_x86_start(cpu->monitor);
-	return handled ?: cpu->nmi_was_due;
+	if (likely(mon && READ_ONCE(cpu->enabled) && !READ_ONCE(cpu->in_flux))) {
+		handled = __pfm_x86_save(cpu, mon, 1);
+		resume = pfm_handle_interrupt(mon, regs);
+	} else {
+		handled = pfm_x86_stand_aside(cpu);
+	}
+
+	if (likely(resume)) {
+		if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && unlikely(mon->set->precise_pmds))
+			pfm_x86_restore_pebs(cpu, mon);
+		pfm_x86_load_counters(cpu, mon->set);
+	}
+
+	if (!perf || !handled || !pfm_x86.global_status) {
+		due = handled || pfm_x86_nmi_was_due(cpu);
+		if (perf)
+			handled += perf(NMI_LOCAL, regs);
+		/* After perf, so that its own order holds; ours are acknowledged. */
+		if (due)
+			pfm_x86_unmask();
+		handled = handled ?: due;
+	} else if (!pfm_x86_nothing_else_overflowed()) {
+		handled += perf(NMI_LOCAL, regs);
+	}
+
+	if (likely(resume))
+		__pfm_x86_start(cpu, mon);
+	return handled;
 }
-NOKPROBE_SYMBOL(pfm_x86_nmi_end);
+NOKPROBE_SYMBOL(pfm_x86_nmi);

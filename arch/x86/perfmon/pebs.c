@@ -9,8 +9,7 @@
 #include <linux/perf_event.h>
 #include <uapi/linux/perfmon_pebs.h>
 
-#include "../events/perf_event.h"
-#include "glue.h"
+#include "counters.h"
 
 /* The groups asked of adaptive PEBS, in the order in which it writes them */
 #define PFM_PEBS_GROUPS	(PEBS_DATACFG_MEMINFO | PEBS_DATACFG_GP)
@@ -95,14 +94,13 @@ static noinline void pfm_pebs_hide_kernel(struct pfm_monitor *mon, u64 ip, u64 c
 		entry->exact_ip = entry->ip;
 }
 
-/* Formats 0 to 3 are each a longer part of the entry. */
-static void pfm_pebs_copy(struct pfm_monitor *mon, void *to, void *window, size_t count,
-			  bool kernel)
+/* In the window, because user space can watch the buffer. */
+static __always_inline void pfm_pebs_censor(struct pfm_monitor *mon, void *window, void *end,
+					    size_t size)
 {
-	size_t size = pfm_x86.pebs_entry_size;
+	const u64 limit = TASK_SIZE_MAX;
 
-	/* In the window, because user space can watch the buffer. */
-	for (void *next = window; !kernel && next < window + count * size; next += size) {
+	for (void *next = window; next < end; next += size) {
 		struct pfm_pebs_smpl_entry *entry = next;
 		u64 highest = entry->ip;
 
@@ -110,9 +108,24 @@ static void pfm_pebs_copy(struct pfm_monitor *mon, void *to, void *window, size_
 			highest = max(highest, entry->daddr);
 		if (size > offsetof(typeof(*entry), exact_ip))
 			highest = max(highest, entry->exact_ip);
-		if (unlikely(highest >= TASK_SIZE_MAX))
+		if (unlikely(highest >= limit))
 			pfm_pebs_hide_kernel(mon, entry->ip, entry->ecx, entry);
 	}
+}
+
+/* Formats 0 to 3 are each a longer part of the entry. */
+static void pfm_pebs_copy(struct pfm_monitor *mon, void *to, void *window, size_t count,
+			  bool kernel)
+{
+	const size_t shortest = sizeof(struct pfm_pebs_core_smpl_entry);
+	size_t size = pfm_x86.pebs_entry_size;
+	void *end = kernel ? window : window + count * size;
+
+	/* With a constant size, only the one address of format 0 is looked at. */
+	if (size == shortest)
+		pfm_pebs_censor(mon, window, end, shortest);
+	else
+		pfm_pebs_censor(mon, window, end, size);
 	memcpy(to, window, count * size);
 }
 
@@ -173,13 +186,18 @@ static size_t pfm_pebs_drain(struct pfm_monitor *mon, bool kernel)
 	return made;
 }
 
-/* Take the records of counter 0, which has stopped at @offset. */
-void pfm_pebs_save(struct pfm_monitor *mon, s64 offset)
+/* Take the records of counter 0, which has stopped. Returns whether they raised an NMI. */
+bool pfm_pebs_save(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
 {
+	struct debug_store *ds = this_cpu_ptr(&cpu_debug_store);
+	bool interrupted = ds->pebs_index >= ds->pebs_interrupt_threshold;
 	struct pfm_set *set = mon->set;
 	struct pfm_pmd *pmd = &set->pmds[0];
 	u64 reload = mon->buffer.private[0];
+	s64 offset = __pfm_x86_read(0);
 	size_t records = pfm_pebs_drain(mon, set->kernel_pmds & BIT_ULL(0));
+
+	cpu->offsets[0] = offset;
 
 	/* Each record took a period, and the event that was spent on arming. */
 	pmd->bias -= records * (1 - reload);
@@ -187,7 +205,7 @@ void pfm_pebs_save(struct pfm_monitor *mon, s64 offset)
 
 	/* Being armed cannot be saved: disarm, and overflow again on the next event. */
 	if (offset >= 0) {
-		pfm_x86_write_pebs_enable(this_cpu_ptr(&pfm_x86_cpu), 0);
+		pfm_x86_write_pebs_enable(cpu, 0);
 		pfm_move_counter(pmd, -1);
 	}
 
@@ -197,4 +215,5 @@ void pfm_pebs_save(struct pfm_monitor *mon, s64 offset)
 		set->pending |= BIT_ULL(0);
 		set->wrapped++;
 	}
+	return interrupted;
 }

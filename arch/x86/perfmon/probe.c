@@ -69,7 +69,6 @@ static const struct pfm_arch pfm_x86_arch = {
 	.enter			= pfm_x86_enter,
 	.leave			= pfm_x86_leave,
 	.restore		= pfm_x86_restore,
-	.reload			= pfm_x86_reload,
 	.start			= pfm_x86_start,
 	.save			= pfm_x86_save,
 	.read			= pfm_x86_read,

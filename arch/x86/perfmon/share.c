@@ -8,8 +8,7 @@
  */
 #include <linux/rcupdate.h>
 
-#include "../events/perf_event.h"
-#include "glue.h"
+#include "counters.h"
 
 /* The constraints of the events being scheduled, less perfmon's resources */
 struct pfm_x86_constraints {
@@ -197,7 +196,7 @@ void pfm_x86_take(struct pfm_x86_cpu *cpu)
 	pfm_x86_set_taken(cpu, cpu->taken | wanted);
 	pfm_x86_stop(cpu);
 	pfm_x86_blank(cpu, wanted);
-	pfm_x86_acknowledge(cpu, wanted);
+	pfm_x86_acknowledge(pfm_x86_global_bits(wanted), wanted & PFM_X86_PEBS);
 
 	/* perf's copy of the register outlives a suspend, which clears it. */
 	if (wanted & PFM_X86_PEBS)

@@ -23,7 +23,7 @@ void pfm_x86_enter(struct pfm_monitor *mon)
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
 
 	cpu->monitor = mon;
-	if (!mon->user_reads)
+	if (likely(!mon->has_read))
 		return;
 
 	/* RDPMC reaches every counter, so remove what other threads left. */
@@ -42,7 +42,7 @@ void pfm_x86_leave(struct pfm_monitor *mon)
 	cpu->live = 0;
 
 	/* Let perf decide again. If it allows RDPMC, it has our counters cleared. */
-	if (cr4_read_shadow() & X86_CR4_PCE)
+	if (this_cpu_read(cpu_tlbstate.cr4) & X86_CR4_PCE)
 		cr4_update_pce(NULL);
 }
 
@@ -50,7 +50,7 @@ bool pfm_x86_needs_pce(void)
 {
 	struct pfm_monitor *mon = this_cpu_read(pfm_x86_cpu.monitor);
 
-	return mon && mon->user_reads;
+	return mon && mon->has_read;
 }
 
 void pfm_x86_clear_dirty_counters(void)
@@ -60,7 +60,24 @@ void pfm_x86_clear_dirty_counters(void)
 	pfm_x86_zero_counters(cpu, cpu->dirty & ~cpu->live);
 }
 
+/* Writing CR4 at every switch is dear, so that waits for the thread's first try. */
+static bool pfm_x86_grant_rdpmc(void)
+{
+	struct pfm_monitor *mon;
+
+	guard(irqsave)();
+	mon = this_cpu_read(pfm_x86_cpu.monitor);
+	if (!mon || !mon->user_reads || mon->has_read)
+		return false;
+
+	mon->has_read = true;
+	pfm_x86_enter(mon);
+	return true;
+}
+
 /*
+ * For a general protection fault in user mode; returns true if it is dealt with.
+ *
  * Another thread can unload a context between any two instructions of a
  * user-mode read. So its RDPMC carries a DS prefix, and is skipped if it faults;
  * the reader then finds the view spoilt. See struct pfm_view.
@@ -69,6 +86,10 @@ bool pfm_x86_fixup_rdpmc(struct pt_regs *regs)
 {
 	static const u8 ds_rdpmc[] = { 0x3e, 0x0f, 0x33 };
 	u8 code[sizeof(ds_rdpmc)];
+
+	/* If it was no RDPMC, it will fault again. */
+	if (pfm_x86_grant_rdpmc())
+		return true;
 
 	if (copy_from_user(code, (void __user *)regs->ip, sizeof(code)) ||
 	    memcmp(code, ds_rdpmc, sizeof(code)))

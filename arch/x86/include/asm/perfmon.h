@@ -22,9 +22,7 @@ void pfm_x86_write_shared(unsigned int msr, u64 perf_bits);
 void pfm_x86_survive(void (*workaround)(void));
 void pfm_x86_guest_msrs(struct perf_guest_switch_msr *msrs, int count);
 
-int pfm_x86_nmi_begin(struct pt_regs *regs);
-bool pfm_x86_nmi_is_ours_alone(void);
-int pfm_x86_nmi_end(int handled);
+int pfm_x86_nmi(struct pt_regs *regs, int (*perf)(unsigned int, struct pt_regs *));
 
 bool pfm_x86_needs_pce(void);
 void pfm_x86_clear_dirty_counters(void);
