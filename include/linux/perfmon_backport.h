@@ -1,35 +1,54 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * perfmon is written for Linux 6.12. This gives it the same names on 6.1, and is
- * the only file that knows the difference.
+ * perfmon is written for the latest Linux 6.12. This gives it the same names on
+ * older kernels, and is the only file that knows the difference.
  */
 #ifndef _LINUX_PERFMON_BACKPORT_H
 #define _LINUX_PERFMON_BACKPORT_H
 
 #include <linux/version.h>
 
+/* These three changed within a stable series, so Kconfig looks for them. */
+#ifdef CONFIG_PERFMON_OLD_SYSCORE
+#define PFM_DEFINE_SYSCORE(name, down, up)				\
+	static int name##_down(void) { return down(NULL); }		\
+	static void name##_up(void) { up(NULL); }			\
+	static struct syscore_ops name = { .suspend = name##_down, .resume = name##_up }
+#define register_syscore		register_syscore_ops
+#else
+#define PFM_DEFINE_SYSCORE(name, down, up)				\
+	static const struct syscore_ops name##_ops = { .suspend = down, .resume = up }; \
+	static struct syscore name = { .ops = &name##_ops }
+#endif
+
+#ifdef CONFIG_PERFMON_OLD_LSM_HOOK
+#include <linux/perf_event.h>
+#include <linux/security.h>
+
+/* Security modules are given the event's attributes, and ignore them. */
+#define security_perf_event_open(type)	security_perf_event_open(&(struct perf_event_attr){}, type)
+#endif
+
+#ifdef CONFIG_PERFMON_OLD_PEBS_MEMINFO
+#define pfm_pebs_latency(meminfo)	((meminfo).latency)
+#else
+#define pfm_pebs_latency(meminfo)	((meminfo).mem_latency)
+#endif
+
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
 
 #define pfm_ctl_table			const struct ctl_table
 #define PFM_CTL_BOOL_SIZE		sizeof(bool)
 
-#define PFM_DEFINE_SYSCORE(name, down, up)				\
-	static const struct syscore_ops name##_ops = { .suspend = down, .resume = up }; \
-	static struct syscore name = { .ops = &name##_ops }
-
 #define pfm_x86_general_counters()	x86_pmu.cntr_mask64
 #define pfm_x86_fixed_counters()	x86_pmu.fixed_cntr_mask64
-#define pfm_pebs_latency(meminfo)	((meminfo).mem_latency)
 
 #else
 
 #include <linux/cpu.h>
 #include <linux/file.h>
 #include <linux/mm.h>
-#include <linux/perf_event.h>
-#include <linux/security.h>
 #include <linux/string.h>
-#include <linux/syscore_ops.h>
 #include <linux/sysctl.h>
 
 #define pfm_ctl_table			struct ctl_table
@@ -56,18 +75,8 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 	vma->vm_flags = (vma->vm_flags | set) & ~clear;
 }
 
-/* Security modules are given the event's attributes, and ignore them. */
-#define security_perf_event_open(type)	security_perf_event_open(&(struct perf_event_attr){}, type)
-
-#define PFM_DEFINE_SYSCORE(name, down, up)				\
-	static int name##_down(void) { return down(NULL); }		\
-	static void name##_up(void) { up(NULL); }			\
-	static struct syscore_ops name = { .suspend = name##_down, .resume = name##_up }
-#define register_syscore		register_syscore_ops
-
 #define pfm_x86_general_counters()	(BIT_ULL(x86_pmu.num_counters) - 1)
 #define pfm_x86_fixed_counters()	(BIT_ULL(x86_pmu.num_counters_fixed) - 1)
-#define pfm_pebs_latency(meminfo)	((meminfo).latency)
 
 #define MSR_IA32_PMC_V6_FX0_CTR		0x1980
 #define MSR_IA32_PMC_V6_STEP		4
