@@ -82,7 +82,8 @@ static __always_inline int pfm_invoke(const struct pfm_command *command,
 		return command->run_user(ctx, arg, narg);
 	if (!(needs & PFM_COUNTED) || !narg)
 		return pfm_run(command, ctx, NULL, 0);
-	return pfm_run_on_copy(command, ctx, arg, narg);
+	/* Without the constant, clang sees a copy that could be too large. */
+	return pfm_run_on_copy(command, ctx, arg, needs & (PFM_ONE | PFM_OPTIONAL) ? 1 : narg);
 }
 
 static __always_inline int pfm_invoke_on_pmu(const struct pfm_command *command,
