@@ -23,7 +23,7 @@ require_supported_linux()
 # Whether a kernel flavour can kexec, and wake from a suspend.
 can_sleep()
 {
-	[[ $1 == power || $1 == coverage ]]
+	[[ $1 == coverage ]]
 }
 
 # copy_files DEST DIR...

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# kexec while sampling. This boots the guest of "scripts/vm --power" a second
+# kexec while sampling. This boots the guest of "scripts/vm --coverage" a second
 # time, where it runs again and reports.
 
 # shellcheck source=tools/testing/selftests/perfmon/pfmon_lib.sh
@@ -45,7 +45,7 @@ boot_again()
 
 need_kexec()
 {
-	[[ -e $INITRAMFS/bzImage ]] || grep -qw $MARK /proc/cmdline || skip "needs scripts/vm --power"
+	[[ -e $INITRAMFS/bzImage ]] || grep -qw $MARK /proc/cmdline || skip "needs scripts/vm --coverage"
 	has /proc/cmdline $MARK
 }
 

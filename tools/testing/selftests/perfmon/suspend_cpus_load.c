@@ -10,7 +10,7 @@ FIXTURE(suspend) {};
 FIXTURE_SETUP(suspend)
 {
 	if (!can_suspend())
-		SKIP(return, "needs a fresh guest of scripts/vm --power");
+		SKIP(return, "needs a fresh guest of scripts/vm --coverage");
 	change_setting(WATCHDOG, "1");
 }
 

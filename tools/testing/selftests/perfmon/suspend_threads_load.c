@@ -33,7 +33,7 @@ FIXTURE(suspend) {};
 FIXTURE_SETUP(suspend)
 {
 	if (!can_suspend())
-		SKIP(return, "needs a fresh guest of scripts/vm --power");
+		SKIP(return, "needs a fresh guest of scripts/vm --coverage");
 }
 
 FIXTURE_TEARDOWN(suspend) {}
