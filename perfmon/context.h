@@ -152,7 +152,6 @@ static inline bool pfm_has_reg(u64 regs, u32 num)
 u64 pfm_enabled_pmds(unsigned int pmc, u64 value);
 int pfm_check_writable(struct pfm_context *ctx, bool pmcs);
 __cold int pfm_no_such_pmc(u32 num);
-int pfm_check_pmc_exists(u32 num);
 int pfm_check_pmd_exists(u32 num);
 __cold void pfm_refuse_read(struct pfm_context *ctx, u32 num, u16 set_id);
 int pfm_check_pmc(struct pfm_context *ctx, struct pfarg_pmc *req);

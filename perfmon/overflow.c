@@ -65,10 +65,10 @@ static __always_inline u64 pfm_sample_ip(const struct pfm_sample *sample)
 	return pfm_pmu->arch->user_ip(sample->task, regs);
 }
 
-static __always_inline void pfm_begin_sample(const struct pfm_monitor *mon,
+static __always_inline void pfm_begin_sample(const struct pfm_monitor *mon, struct pfm_set *set,
 					     struct pfm_sample *sample, struct pt_regs *regs)
 {
-	sample->set = mon->set;
+	sample->set = set;
 	sample->regs = regs;
 	sample->time = local_clock_noinstr();
 
@@ -119,7 +119,7 @@ static __always_inline bool pfm_store_sample(struct pfm_monitor *mon,
 {
 	struct pfm_buffer *buf = &mon->buffer;
 
-	if (buf->format->record) {
+	if (likely(buf->format->record)) {
 		u64 start = pfm_stat_clock();
 
 		buf->format->record(buf, sample);
@@ -134,84 +134,84 @@ static __always_inline bool pfm_store_sample(struct pfm_monitor *mon,
 	}
 
 	/* Flush early, so that a task in the kernel has room until it returns. */
-	if (mon->ctx->flags & PFM_FL_RECORDS && mon->set->notify_pmds &&
+	if (unlikely(mon->ctx->flags & PFM_FL_RECORDS) && mon->set->notify_pmds &&
 	    buf->used > buf->size / 2)
 		pfm_defer(mon, PFM_TODO_FLUSH);
 	return false;
 }
 
-/* Handle one overflow of each pending counter. */
-static __always_inline void pfm_overflow_round(struct pfm_monitor *mon, struct pfm_sample *sample)
+static void pfm_count_towards_switch(struct pfm_set *set, unsigned int num)
+{
+	if (set->pmds[num].switch_left && !--set->pmds[num].switch_left)
+		set->switch_due = true;
+}
+
+/* Mask @mon, and leave the counters in @handled to be reset at its restart. */
+static noinline void pfm_hold(struct pfm_monitor *mon, const struct pfm_sample *sample,
+			      u64 handled, u8 why)
 {
 	struct pfm_set *set = mon->set;
-	u64 overflowed = set->pending, handled = 0;
-	unsigned int num;
-	u8 mask = 0;
 
-	pfm_for_each_reg(num, overflowed) {
-		struct pfm_pmd *pmd = &set->pmds[num];
+	if (set->ovfl_pmds & set->notify_pmds)
+		why |= PFM_MASK_NOTIFIED;
 
-		handled |= BIT_ULL(num);
+	set->unreset |= handled;
+	pfm_mask(mon, why);
+	if (why & PFM_MASK_NOTIFIED)
+		pfm_notify(mon, sample, set->ovfl_pmds);
+}
+
+/* Handle one overflow of each pending counter; there is at least one. */
+static __always_inline void pfm_overflow_round(struct pfm_monitor *mon, struct pfm_set *set,
+					       struct pfm_sample *sample)
+{
+	set->ovfl_pmds = set->pending;
+	do {
+		unsigned int num = __ffs64(set->pending);
+
+		set->pending &= set->pending - 1;
 		sample->pmd = num;
-		sample->kernel = set->kernel_pmds & BIT_ULL(num);
+		sample->kernel = set->kernel_pmds >> num & 1;
 		sample->ip = pfm_sample_ip(sample);
 
 		/* A thread that counts only user mode can be preempted between any two samples. */
 		if (unlikely(sample->kernel || !mon->task))
 			pfm_check_pace(mon, sample);
-
-		if (set->flags & PFM_SETFL_OVFL_SWITCH && pmd->switch_left &&
-		    !--pmd->switch_left)
-			set->switch_due = true;
+		if (unlikely(set->flags & PFM_SETFL_OVFL_SWITCH))
+			pfm_count_towards_switch(set, sample->pmd);
 
 		/* The counters after this one get their sample at restart. */
-		if (mon->buffer.format && pfm_store_sample(mon, sample)) {
-			mask = PFM_MASK_FULL;
-			break;
-		}
-	}
+		if (likely(mon->buffer.format) && pfm_store_sample(mon, sample))
+			return pfm_hold(mon, sample, set->ovfl_pmds & ~set->pending, PFM_MASK_FULL);
+	} while (unlikely(set->pending));
 
-	set->pending &= ~handled;
-	set->ovfl_pmds = overflowed;
-	if (overflowed & set->notify_pmds && (mask || !mon->buffer.format))
-		mask |= PFM_MASK_NOTIFIED;
-
-	if (likely(!mask)) {
-		__pfm_reset_pmds(set, handled, false);
-		return;
-	}
-
-	set->unreset |= handled;
-	pfm_mask(mon, mask);
-	if (mask & PFM_MASK_NOTIFIED)
-		pfm_notify(mon, sample, overflowed);
+	if (unlikely(!mon->buffer.format && set->ovfl_pmds & set->notify_pmds))
+		pfm_hold(mon, sample, set->ovfl_pmds, 0);
+	else
+		__pfm_reset_pmds(set, set->ovfl_pmds, false);
 }
 
-static __always_inline void __pfm_overflow(struct pfm_monitor *mon, struct pt_regs *regs)
+/* An overshoot of a whole period leaves the counter pending again. */
+static noinline void pfm_overflow_rounds(struct pfm_monitor *mon, struct pfm_sample *sample)
 {
-	struct pfm_set *set = mon->set;
-	unsigned int rounds = 0;
-	struct pfm_sample sample __uninitialized;
-
-	set->wrapped = 0;
-	pfm_begin_sample(mon, &sample, regs);
-
-	/* An overshoot of a whole period leaves the counter pending again. */
-	while (set->pending && !mon->masked) {
-		if (unlikely(rounds++ == PFM_MAX_ROUNDS))
-			pfm_throttle(mon, sample.time);
+	for (unsigned int rounds = 0; mon->set->pending && !mon->masked; rounds++) {
+		if (rounds == PFM_MAX_ROUNDS)
+			pfm_throttle(mon, sample->time);
 		else
-			pfm_overflow_round(mon, &sample);
+			pfm_overflow_round(mon, mon->set, sample);
 	}
-
-	if (mon->view)
-		pfm_update_view(mon);
 }
 
 /* Act on the counters of a paused monitor that have wrapped. */
 void pfm_overflow(struct pfm_monitor *mon)
 {
-	__pfm_overflow(mon, NULL);
+	struct pfm_sample sample;
+
+	mon->set->wrapped = 0;
+	pfm_begin_sample(mon, mon->set, &sample, NULL);
+	pfm_overflow_rounds(mon, &sample);
+	if (mon->view)
+		pfm_update_view(mon);
 }
 
 /**
@@ -224,14 +224,25 @@ void pfm_overflow(struct pfm_monitor *mon)
  */
 bool pfm_handle_interrupt(struct pfm_monitor *mon, struct pt_regs *regs)
 {
+	struct pfm_sample sample __uninitialized;
+	struct pfm_set *set = mon->set;
 	u64 start = pfm_stat_clock();
 
 	WRITE_ONCE(mon->interrupts, mon->interrupts + 1);
-	if (likely(mon->set->wrapped)) {
+	if (likely(set->wrapped))
 		pfm_stat_inc(ovfl_intr_regular_count);
-		__pfm_overflow(mon, regs);
+	set->wrapped = 0;
+
+	if (likely(set->pending)) {
+		pfm_begin_sample(mon, set, &sample, regs);
+		pfm_overflow_round(mon, set, &sample);
+		if (unlikely(set->pending))
+			pfm_overflow_rounds(mon, &sample);
 	}
-	if (unlikely(mon->masked || mon->set->switch_due))
+	if (unlikely(mon->view))
+		pfm_update_view(mon);
+
+	if (unlikely(mon->masked | set->switch_due))
 		pfm_redirect(mon);
 	pfm_stat_time(ovfl_intr_ns, start);
 	return !mon->masked;

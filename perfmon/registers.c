@@ -25,7 +25,7 @@ int pfm_no_such_pmc(u32 num)
 	return pfm_refuse(-EINVAL, "pmc%u: no such register", num);
 }
 
-int pfm_check_pmc_exists(u32 num)
+static __always_inline int pfm_check_pmc_exists(u32 num)
 {
 	if (!pfm_has_reg(pfm_pmu->pmc_mask, num))
 		return pfm_no_such_pmc(num);
@@ -33,7 +33,7 @@ int pfm_check_pmc_exists(u32 num)
 	return 0;
 }
 
-int pfm_check_pmd_exists(u32 num)
+__always_inline int pfm_check_pmd_exists(u32 num)
 {
 	if (!pfm_has_reg(pfm_pmu->pmd_mask, num))
 		return pfm_refuse(-EINVAL, "pmd%u: no such register", num);
@@ -60,7 +60,7 @@ u64 pfm_enabled_pmds(unsigned int pmc, u64 value)
 {
 	u64 pmds = pfm_pmu->pmcs[pmc].pmds;
 
-	return hweight64(pmds) == 1 ? pmds : pfm_pmds_counting(pmc, value, true);
+	return !(pmds & (pmds - 1)) ? pmds : pfm_pmds_counting(pmc, value, true);
 }
 
 /* What has to hold before any element of a write is looked at */
@@ -267,13 +267,15 @@ static __always_inline void pfm_apply_pmds(struct pfm_monitor *mon, void *arg)
 
 	for (unsigned int i = 0; i < vector->count; i++, req++) {
 		struct pfm_set *set = pfm_find_set(mon, req->reg_set);
+		u64 used = set->used_pmds;
 
 		pfm_use_pmds(set, BIT_ULL(req->reg_num));
 		if (vector->parts & PFM_PMD_VALUES)
 			pfm_apply_values(set, req);
 		if (vector->parts & PFM_PMD_SAMPLING)
 			pfm_apply_sampling(set, req);
-		static_call(pfm_arch_prepare)(set);
+		if (set->used_pmds != used)
+			static_call(pfm_arch_prepare)(set);
 	}
 
 	if (mon->view)

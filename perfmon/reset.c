@@ -33,6 +33,14 @@ u64 pfm_random_events(struct pfm_pmd *pmd)
 	return random & pmd->random_mask;
 }
 
+void pfm_reset_companions(struct pfm_set *set, u64 pmds, bool use_long)
+{
+	unsigned int num;
+
+	pfm_for_each_reg(num, pmds)
+		pfm_move_counter(&set->pmds[num], pfm_next_reset(&set->pmds[num], use_long));
+}
+
 void pfm_reset_pmds(struct pfm_set *set, u64 overflowed, bool use_long)
 {
 	__pfm_reset_pmds(set, overflowed, use_long);

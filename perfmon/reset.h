@@ -10,6 +10,7 @@
 #include "debug.h"
 
 u64 pfm_random_events(struct pfm_pmd *pmd);
+void pfm_reset_companions(struct pfm_set *set, u64 pmds, bool use_long);
 void pfm_reset_pmds(struct pfm_set *set, u64 overflowed, bool use_long);
 
 static __always_inline u64 pfm_next_reset(struct pfm_pmd *pmd, bool use_long)
@@ -36,23 +37,20 @@ static __always_inline void __pfm_reset_pmds(struct pfm_set *set, u64 overflowed
 
 	pfm_for_each_reg(num, overflowed) {
 		struct pfm_pmd *pmd = &set->pmds[num];
-		u64 reset = pfm_next_reset(pmd, use_long);
+		u64 reset;
 
+		companions |= pmd->reset_pmds;
+		reset = pfm_next_reset(pmd, use_long);
 		pmd->bias += reset;
 		pmd->value += reset;
 		if (unlikely(pmd->value < reset))
 			set->pending |= BIT_ULL(num);
-		companions |= pmd->reset_pmds;
 	}
-
-	pfm_for_each_reg(num, companions & ~(overflowed | set->pending)) {
-		struct pfm_pmd *pmd = &set->pmds[num];
-
-		pfm_move_counter(pmd, pfm_next_reset(pmd, use_long));
-	}
-
 	set->unreset &= ~overflowed;
 	pfm_stat_inc(reset_pmds_count);
+
+	if (unlikely(companions))
+		pfm_reset_companions(set, companions & ~(overflowed | set->pending), use_long);
 }
 
 #endif /* _PERFMON_RESET_H */

@@ -160,7 +160,8 @@ static int pfm_v20_write_pmc(struct pfm_context *ctx, struct pfarg_reg *reg)
 	return 0;
 }
 
-static int pfm_v20_write_pmcs(struct pfm_context *ctx, void *arg, unsigned int count)
+static __always_inline int pfm_v20_write_pmcs(struct pfm_context *ctx, void *arg,
+					      unsigned int count)
 {
 	return pfm_check_writable(ctx, true) ?:
 	       pfm_v20_for_each(ctx, arg, count, pfm_v20_write_pmc);
@@ -185,7 +186,8 @@ static int pfm_v20_write_pmd(struct pfm_context *ctx, struct pfarg_reg *reg)
 	return err;
 }
 
-static int pfm_v20_write_pmds(struct pfm_context *ctx, void *arg, unsigned int count)
+static __always_inline int pfm_v20_write_pmds(struct pfm_context *ctx, void *arg,
+					      unsigned int count)
 {
 	return pfm_check_writable(ctx, false) ?:
 	       pfm_v20_for_each(ctx, arg, count, pfm_v20_write_pmd);

@@ -12,17 +12,15 @@ static __always_inline s64 __pfm_x86_read(unsigned int num)
 {
 	u64 raw;
 
-	rdpmcl(pfm_pmu->pmds[num].index, raw);
-	return sign_extend64(raw, pfm_x86.width - 1);
+	rdpmcl(pfm_x86.indexes[num], raw);
+	return (s64)(raw << pfm_x86.unused_bits) >> pfm_x86.unused_bits;
 }
 
 static __always_inline void pfm_x86_write_counter(struct pfm_x86_cpu *cpu,
 						  unsigned int num, s64 offset)
 {
-	const struct pfm_pmd_desc *desc = &pfm_pmu->pmds[num];
-
 	cpu->offsets[num] = offset;
-	wrmsrl(desc->addr, offset & ~desc->rsvd);
+	wrmsrl(pfm_x86.addresses[num], offset & pfm_x86.counter_bits);
 }
 
 static __always_inline void pfm_x86_load_counters(struct pfm_x86_cpu *cpu,
@@ -63,11 +61,14 @@ static __always_inline void pfm_x86_stop(struct pfm_x86_cpu *cpu)
 		pfm_x86_stop_each(cpu);
 }
 
-/* Clear the overflows of counters, by their global bits, and perhaps that of PEBS. */
-static __always_inline void pfm_x86_acknowledge(u64 global_bits, bool pebs)
+/*
+ * Clear bits of the global status. The values of the counters show every wrap, so
+ * that needs no look.
+ */
+static __always_inline void pfm_x86_acknowledge(u64 status)
 {
 	if (pfm_x86.global_ack)
-		wrmsrl(pfm_x86.global_ack, global_bits | (pebs ? GLOBAL_STATUS_BUFFER_OVF : 0));
+		wrmsrl(pfm_x86.global_ack, status);
 }
 
 /*
@@ -90,16 +91,14 @@ static __always_inline bool __pfm_x86_save(struct pfm_x86_cpu *cpu, struct pfm_m
 		pfm_fold_counter(set, num, offset, PFM_X86_LOW_BITS);
 	}
 
-	/* The values show every wrap, so the status is cleared without a look. */
-	if (!(set->wrapped | set->precise_pmds))
+	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && unlikely(set->precise_pmds))
+		return pfm_pebs_save(cpu, mon);
+	if (!set->wrapped)
 		return false;
-	pfm_x86_acknowledge(cpu->live_ctrl, cpu->live & PFM_X86_PEBS);
 
+	pfm_x86_acknowledge(cpu->live_ctrl);
 	if (unlikely(set->wrapped > nmis) && !pfm_x86.self_masking)
 		pfm_x86_expect_nmis(cpu, set->wrapped - nmis);
-
-	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && unlikely(set->precise_pmds))
-		return pfm_pebs_save(cpu, mon) || set->wrapped;
 	return true;
 }
 

@@ -29,19 +29,26 @@
  * @global_ctrl: the register that starts and stops all counters, or 0.
  * @global_status: the register that shows their overflows, or 0.
  * @global_ack: the register that clears those, or 0.
- * @width: bits in a counter.
+ * @unused_bits: 64 less the width of a counter.
  * @self_masking: delivering the interrupt masks its vector.
  * @pebs_entry_size: of a record in a sampling buffer; 0 without PEBS.
  * @pebs_adaptive: the hardware's records are of format 4 or later.
+ * @counter_bits: the bits that a counter has.
+ * @indexes: each counter's name for RDPMC. Like @addresses, this is a copy of the
+ *	description that takes one load to reach.
+ * @addresses: each counter's MSR.
  */
 struct pfm_x86_config {
 	u32	global_ctrl;
 	u32	global_status;
 	u32	global_ack;
-	u8	width;
+	u8	unused_bits;
 	bool	self_masking;
 	u16	pebs_entry_size;
 	bool	pebs_adaptive;
+	u64	counter_bits;
+	u32	indexes[PFM_X86_NR_PMDS];
+	u32	addresses[PFM_X86_NR_PMDS];
 };
 
 extern struct pfm_x86_config pfm_x86;
@@ -94,6 +101,12 @@ static inline u64 pfm_x86_global_bits(u64 resources)
 {
 	return (resources & PFM_X86_GENERAL) |
 	       (resources & PFM_X86_FIXED) << (INTEL_PMC_IDX_FIXED - PFM_X86_FIRST_FIXED);
+}
+
+static inline u64 pfm_x86_status_bits(u64 resources)
+{
+	return pfm_x86_global_bits(resources) |
+	       (resources & PFM_X86_PEBS ? GLOBAL_STATUS_BUFFER_OVF : 0);
 }
 
 static inline bool pfm_x86_uses_pebs(const struct pfm_monitor *mon)

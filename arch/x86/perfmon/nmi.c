@@ -27,7 +27,7 @@ void pfm_x86_expect_nmis(struct pfm_x86_cpu *cpu, unsigned int count)
 NOKPROBE_SYMBOL(pfm_x86_expect_nmis);
 
 /* Whether an overflow explains this NMI, even one that has been handled already. */
-static noinline bool pfm_x86_nmi_was_due(struct pfm_x86_cpu *cpu)
+static bool pfm_x86_nmi_was_due(struct pfm_x86_cpu *cpu)
 {
 	if (pfm_x86.self_masking)
 		return apic_read(APIC_LVTPC) == (APIC_DM_NMI | APIC_LVT_MASKED);
@@ -67,7 +67,7 @@ static noinline bool pfm_x86_stand_aside(struct pfm_x86_cpu *cpu)
 		pfm_x86_stop(cpu);
 	}
 
-	pfm_x86_acknowledge(pfm_x86_global_bits(resources), resources & PFM_X86_PEBS);
+	pfm_x86_acknowledge(pfm_x86_status_bits(resources));
 	return !pfm_x86.self_masking && pfm_x86_any_wrapped(cpu);
 }
 
@@ -77,18 +77,35 @@ static __always_inline void pfm_x86_unmask(void)
 		apic_write(APIC_LVTPC, APIC_DM_NMI);
 }
 
-/*
- * After an overflow of ours: whether perf's handler, which the watchdog alone
- * would have run for every sample, has nothing to do.
- */
-static __always_inline bool pfm_x86_nothing_else_overflowed(void)
+/* Give perf's handler, if any, its turn after ours has found @handled causes. */
+static noinline int pfm_x86_pass_on(struct pt_regs *regs, nmi_handler_t perf, int handled)
+{
+	bool due = handled || pfm_x86_nmi_was_due(this_cpu_ptr(&pfm_x86_cpu));
+
+	if (perf)
+		handled += perf(NMI_LOCAL, regs);
+	/* Last, so that perf's own order holds; ours are stopped and acknowledged. */
+	if (due)
+		pfm_x86_unmask();
+	return handled ?: due;
+}
+NOKPROBE_SYMBOL(pfm_x86_pass_on);
+
+/* The same after an overflow of ours. The watchdog alone would call perf for every sample. */
+static __always_inline int pfm_x86_pass_on_if_needed(struct pt_regs *regs, nmi_handler_t perf)
 {
 	u64 status;
 
+	if (perf && unlikely(!pfm_x86.global_status))
+		return pfm_x86_pass_on(regs, perf, 1);
+
 	/* First, so that what overflows after the look interrupts anew. */
 	pfm_x86_unmask();
+	if (!perf)
+		return 1;
+
 	rdmsrl(pfm_x86.global_status, status);
-	return !status;
+	return likely(!status) ? 1 : 1 + perf(NMI_LOCAL, regs);
 }
 
 /**
@@ -102,36 +119,22 @@ int pfm_x86_nmi(struct pt_regs *regs, nmi_handler_t perf)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
 	struct pfm_monitor *mon = pfm_running();
-	bool due, resume = false;
 	int handled;
 
-	if (likely(mon && READ_ONCE(cpu->enabled) && !READ_ONCE(cpu->in_flux))) {
-		handled = __pfm_x86_save(cpu, mon, 1);
-		resume = pfm_handle_interrupt(mon, regs);
-	} else {
-		handled = pfm_x86_stand_aside(cpu);
-	}
+	if (unlikely(!mon || !READ_ONCE(cpu->enabled) || READ_ONCE(cpu->in_flux)))
+		return pfm_x86_pass_on(regs, perf, pfm_x86_stand_aside(cpu));
 
-	if (likely(resume)) {
-		if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && unlikely(mon->set->precise_pmds))
-			pfm_x86_restore_pebs(cpu, mon);
-		pfm_x86_load_counters(cpu, mon->set);
-	}
+	handled = __pfm_x86_save(cpu, mon, 1);
+	if (unlikely(!pfm_handle_interrupt(mon, regs)))
+		return pfm_x86_pass_on(regs, perf, handled);
 
-	if (!perf || !handled || !pfm_x86.global_status) {
-		due = handled || pfm_x86_nmi_was_due(cpu);
-		if (perf)
-			handled += perf(NMI_LOCAL, regs);
-		/* After perf, so that its own order holds; ours are acknowledged. */
-		if (due)
-			pfm_x86_unmask();
-		handled = handled ?: due;
-	} else if (!pfm_x86_nothing_else_overflowed()) {
-		handled += perf(NMI_LOCAL, regs);
-	}
+	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && unlikely(mon->set->precise_pmds))
+		pfm_x86_restore_pebs(cpu, mon);
+	pfm_x86_load_counters(cpu, mon->set);
 
-	if (likely(resume))
-		__pfm_x86_start(cpu, mon);
+	handled = likely(handled) ? pfm_x86_pass_on_if_needed(regs, perf) :
+				    pfm_x86_pass_on(regs, perf, 0);
+	__pfm_x86_start(cpu, mon);
 	return handled;
 }
 NOKPROBE_SYMBOL(pfm_x86_nmi);

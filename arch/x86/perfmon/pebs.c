@@ -70,7 +70,7 @@ void pfm_pebs_restore(struct pfm_monitor *mon)
 	ds->pebs_index = ds->pebs_buffer_base;
 	ds->pebs_interrupt_threshold = ds->pebs_buffer_base +
 				       min(room - PFM_PEBS_SPARE_RECORDS, until_full) * size;
-	ds->pebs_event_reset[0] = buf->private[0] & ~pfm_pmu->pmds[0].rsvd;
+	ds->pebs_event_reset[0] = buf->private[0] & pfm_x86.counter_bits;
 
 	/* Through perf's copy, so that it sets its own groups again. */
 	if (pfm_x86.pebs_adaptive && cpuc->active_pebs_data_cfg != PFM_PEBS_GROUPS) {
@@ -186,7 +186,7 @@ static size_t pfm_pebs_drain(struct pfm_monitor *mon, bool kernel)
 	return made;
 }
 
-/* Take the records of counter 0, which has stopped. Returns whether they raised an NMI. */
+/* Finish a save: take the records of counter 0. Returns whether there was cause for an NMI. */
 bool pfm_pebs_save(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
 {
 	struct debug_store *ds = this_cpu_ptr(&cpu_debug_store);
@@ -198,6 +198,7 @@ bool pfm_pebs_save(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
 	size_t records = pfm_pebs_drain(mon, set->kernel_pmds & BIT_ULL(0));
 
 	cpu->offsets[0] = offset;
+	pfm_x86_acknowledge(cpu->live_ctrl | GLOBAL_STATUS_BUFFER_OVF);
 
 	/* Each record took a period, and the event that was spent on arming. */
 	pmd->bias -= records * (1 - reload);
@@ -215,5 +216,5 @@ bool pfm_pebs_save(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
 		set->pending |= BIT_ULL(0);
 		set->wrapped++;
 	}
-	return interrupted;
+	return interrupted || set->wrapped;
 }

@@ -84,6 +84,7 @@ static const struct pfm_arch pfm_x86_arch = {
 int pfm_x86_register(struct pfm_pmu *pmu)
 {
 	bool intel = boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
+	unsigned int num;
 
 	if (x86_pmu.version >= 2) {
 		pfm_x86.global_ctrl = intel ? MSR_CORE_PERF_GLOBAL_CTRL :
@@ -93,8 +94,13 @@ int pfm_x86_register(struct pfm_pmu *pmu)
 		pfm_x86.global_ack = intel ? MSR_CORE_PERF_GLOBAL_OVF_CTRL :
 					     MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR;
 	}
-	pfm_x86.width = x86_pmu.cntval_bits;
+	pfm_x86.unused_bits = 64 - x86_pmu.cntval_bits;
+	pfm_x86.counter_bits = x86_pmu.cntval_mask;
 	pfm_x86.self_masking = intel;
+	pfm_for_each_reg(num, pmu->pmd_mask) {
+		pfm_x86.indexes[num] = pmu->pmds[num].index;
+		pfm_x86.addresses[num] = pmu->pmds[num].addr;
+	}
 
 	pmu->arch = &pfm_x86_arch;
 	pmu->low_bits = PFM_X86_LOW_BITS;

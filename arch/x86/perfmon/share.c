@@ -196,7 +196,7 @@ void pfm_x86_take(struct pfm_x86_cpu *cpu)
 	pfm_x86_set_taken(cpu, cpu->taken | wanted);
 	pfm_x86_stop(cpu);
 	pfm_x86_blank(cpu, wanted);
-	pfm_x86_acknowledge(pfm_x86_global_bits(wanted), wanted & PFM_X86_PEBS);
+	pfm_x86_acknowledge(pfm_x86_status_bits(wanted));
 
 	/* perf's copy of the register outlives a suspend, which clears it. */
 	if (wanted & PFM_X86_PEBS)
@@ -255,7 +255,7 @@ void pfm_x86_survive(void (*workaround)(void))
 
 	pfm_for_each_reg(num, ours) {
 		pfm_x86_write_selector(cpu, num, cpu->selectors[num]);
-		wrmsrl(pfm_pmu->pmds[num].addr, offsets[num] & ~pfm_pmu->pmds[num].rsvd);
+		wrmsrl(pfm_x86.addresses[num], offsets[num] & pfm_x86.counter_bits);
 	}
 	barrier();
 	WRITE_ONCE(cpu->in_flux, false);

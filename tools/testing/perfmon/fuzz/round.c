@@ -3,6 +3,8 @@
 #include "fuzz.h"
 
 #include <linux/capability.h>
+#include <linux/securebits.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #define TICK_US		20000
@@ -50,6 +52,8 @@ static pid_t start_actor(const char *name, void (*run)(void), rlim_t locked_memo
 		actor_name = name;
 		seed_random(this_round.seed + nr_actors);
 		must(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ locked_memory, locked_memory }));
+		/* Or root would regain capabilities by an exec, which ends its monitoring. */
+		must(prctl(PR_SET_SECUREBITS, SECBIT_NOROOT));
 		become(this_round.user,
 		       this_round.user ? 0 : BIT(CAP_PERFMON) | BIT(CAP_SYS_ADMIN));
 		run();
