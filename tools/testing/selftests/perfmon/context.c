@@ -92,6 +92,20 @@ int sampling(uint32_t flags, uint64_t size, struct pfarg_pmd pmd)
 	return fd;
 }
 
+/* A context that takes a PEBS record every @period + 1 user-level instructions */
+int pebs_sampling(uint32_t flags, uint64_t size, uint64_t period)
+{
+	struct pfm_pebs_smpl_arg arg = { size, { -period } };
+	struct pfarg_ctx ctx = { .ctx_flags = flags };
+	int fd = must(pfm_create_context(&ctx, PFM_PEBS_SMPL_NAME, &arg, sizeof(arg)));
+	struct pfarg_pmc pmc;
+
+	must(pfm_write_pmcs(fd, &pmc, pmcs_for(&pmc, 0, BIT(INSNS), USER)));
+	must(try_pmc(fd, pmu()->pebs_pmc, 1));
+	write_pmd(fd, period_of(INSNS, period, 0));
+	return fd;
+}
+
 struct pfarg_pmd period_of(enum counter counter, uint64_t period, uint32_t flags)
 {
 	return (struct pfarg_pmd){

@@ -2,8 +2,8 @@
 /* sysfs, procfs, debugfs and the debug trace. */
 #include "helpers.h"
 #include "harness.h"
+#include "kernel_log.h"
 
-#include <regex.h>
 #include <sys/stat.h>
 
 #define SYSCTL	"/proc/sys/kernel/perfmon/"
@@ -15,8 +15,7 @@ FIXTURE(files) {
 
 FIXTURE_SETUP(files)
 {
-	self->log = must(open("/dev/kmsg", O_RDONLY | O_NONBLOCK));
-	must(lseek(self->log, 0, SEEK_END));
+	self->log = open_log();
 }
 
 FIXTURE_TEARDOWN_PARENT(files)
@@ -203,23 +202,6 @@ TEST(statistics)
 	must(write_text(SYSFS "reset_stats", "1"));
 	for (int i = 0; i < ARRAY_SIZE(names); i++)
 		EXPECT_EQ(0, statistic(names[i]));
-}
-
-/* Read on in the kernel's log, up to a line that matches. */
-static bool logged(int log, const char *pattern)
-{
-	bool found = false;
-	char line[1024];
-	ssize_t length;
-	regex_t regex;
-
-	check(!regcomp(&regex, pattern, REG_EXTENDED | REG_NEWLINE));
-	while (!found && (length = read(log, line, sizeof(line) - 1)) > 0) {
-		line[length] = '\0';
-		found = !regexec(&regex, strchr(line, ';') + 1, 0, NULL, 0);
-	}
-	regfree(&regex);
-	return found;
 }
 
 static bool traced(int log, const char *text)

@@ -2,60 +2,9 @@
 /* Following new tasks: totals and records. */
 #include "helpers.h"
 #include "harness.h"
+#include "records.h"
 
 #include <limits.h>
-
-#define FOLLOW	(PFM_FL_FOLLOW_ALL | PFM_FL_RECORDS)
-
-union record {
-	struct pfm_rec head;
-	struct pfm_rec_task task;
-	struct pfm_rec_counts counts;
-	struct pfm_rec_exec exec;
-	struct pfm_rec_exit exit;
-	struct pfm_rec_map map;
-	struct pfm_rec_samples samples;
-};
-
-/* It lasts until the next call. */
-static const union record *next_record(int fd)
-{
-	static uint64_t buffer[PFM_MAX_RECORD / 8];
-	static size_t offset, length;
-	const union record *record;
-
-	if (offset == length) {
-		length = must(read(fd, buffer, sizeof(buffer)));
-		offset = 0;
-	}
-	record = (const void *)buffer + offset;
-	offset += record->head.size;
-	check(record->head.size >= sizeof(struct pfm_rec) && record->head.size % 8 == 0);
-	check(offset <= length);
-	return record;
-}
-
-static const union record *expect_record(int fd, uint32_t type, pid_t tid)
-{
-	const union record *record = next_record(fd);
-
-	if (record->head.type != type || record->head.tid != tid)
-		fprintf(stderr, "# expected record %u of %d, got %u of %d\n",
-			type, tid, record->head.type, record->head.tid);
-	check(record->head.type == type && record->head.tid == tid);
-	return record;
-}
-
-static const union record *skip_to(int fd, uint32_t type)
-{
-	const union record *record;
-
-	do {
-		record = next_record(fd);
-		check(record->head.type == type || record->head.type != PFM_MSG_END);
-	} while (record->head.type != type);
-	return record;
-}
 
 /* Run @body in a child that is monitored, and not started. */
 static pid_t monitored(int fd, void (*body)(int fd))

@@ -65,6 +65,7 @@ int try_set(int fd, uint16_t id, uint32_t flags, uint64_t timeout);
 
 int counting(uint32_t flags, unsigned int counters);
 int sampling(uint32_t flags, uint64_t size, struct pfarg_pmd pmd);
+int pebs_sampling(uint32_t flags, uint64_t size, uint64_t period);
 struct pfarg_pmd period_of(enum counter counter, uint64_t period, uint32_t flags);
 void write_pmd(int fd, struct pfarg_pmd pmd);
 void set_count(int fd, enum counter counter, uint64_t value);

@@ -271,19 +271,14 @@ TEST_F(sharing, both_sample_one_thread)
 
 TEST_F(sharing, pebs_goes_with_the_task)
 {
-	struct pfm_pebs_smpl_arg arg = { 16 * PAGE_BYTES, { -9999 } };
 	const struct pfm_pebs_smpl_hdr *hdr;
 	struct perf_sampler sampler;
-	struct pfarg_pmc pmc;
 	int fd;
 
 	if (!pmu()->pebs_pmc)
 		SKIP(return, "this PMU has no PEBS");
-	fd = must(pfm_create_context(&(struct pfarg_ctx){}, "pebs", &arg, sizeof(arg)));
+	fd = pebs_sampling(0, 16 * PAGE_BYTES, 9999);
 	hdr = map_buffer(fd, PAGE_BYTES);
-	must(pfm_write_pmcs(fd, &pmc, pmcs_for(&pmc, 0, BIT(INSNS), USER)));
-	must(try_pmc(fd, pmu()->pebs_pmc, 1));
-	write_pmd(fd, period_of(INSNS, 9999, 0));
 	start_on(fd, self->ours->pid);
 
 	sampler = perf_sampler_on(self->theirs, 1);

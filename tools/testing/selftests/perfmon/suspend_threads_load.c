@@ -7,13 +7,8 @@
 
 static const struct pfm_pebs_smpl_hdr *start_pebs(const struct worker *worker)
 {
-	struct pfm_pebs_smpl_arg arg = { 16 * PAGE_BYTES, { -9999 } };
-	int fd = must(pfm_create_context(&(struct pfarg_ctx){}, "pebs", &arg, sizeof(arg)));
-	struct pfarg_pmc pmc;
+	int fd = pebs_sampling(0, 16 * PAGE_BYTES, 9999);
 
-	must(pfm_write_pmcs(fd, &pmc, pmcs_for(&pmc, 0, BIT(INSNS), USER)));
-	must(try_pmc(fd, pmu()->pebs_pmc, 1));
-	write_pmd(fd, period_of(INSNS, 9999, 0));
 	start_on(fd, worker->pid);
 	return map_buffer(fd, PAGE_BYTES);
 }
