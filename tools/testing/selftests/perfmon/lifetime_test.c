@@ -2,13 +2,9 @@
 /* Fork, exec, exit and close, in any order and at once. */
 #include "helpers.h"
 #include "harness.h"
+#include "leftovers.h"
 
 #define RACES	100
-
-static uint64_t contexts_in_existence(void)
-{
-	return atoi(read_text("/sys/module/%s/refcnt", pmu()->module));
-}
 
 FIXTURE(life) {};
 
@@ -17,12 +13,7 @@ FIXTURE_SETUP(life) {}
 /* Whatever a test did, nothing is left once its processes are gone. */
 FIXTURE_TEARDOWN_PARENT(life)
 {
-	for (int i = 0; i < 1000 && (contexts_in_existence() || buffer_bytes()); i++)
-		usleep(5000);
-	EXPECT_EQ(0, contexts_in_existence());
-	EXPECT_EQ(0, buffer_bytes());
-	EXPECT_EQ(0, task_sessions());
-	EXPECT_EQ(0, number_in(SYSFS "sys_sessions_count"));
+	EXPECT_TRUE(nothing_is_left());
 }
 
 TEST_F(life, child_is_not_monitored_but_may_use_the_descriptor)
@@ -186,6 +177,63 @@ TEST_F(life, close_and_unload_race_with_exit)
 	}
 }
 
+static bool finished;
+
+static void *read_maps_of(void *pid)
+{
+	char path[32], text[PAGE_BYTES];
+
+	move_to(0, 1);
+	while (!__atomic_load_n(&finished, __ATOMIC_RELAXED)) {
+		int file;
+
+		sprintf(path, "/proc/%d/smaps", __atomic_load_n((pid_t *)pid, __ATOMIC_RELAXED));
+		file = open(path, O_RDONLY);
+		while (read(file, text, sizeof(text)) > 0)
+			;
+		close(file);
+	}
+	return NULL;
+}
+
+/* Samples itself, and lets go of the descriptor and of the mapping, or leaves that to exit. */
+static void sample_and_exit(unsigned int ways)
+{
+	int fd = sampling(0, 16 * PAGE_BYTES, period_of(INSNS, 1000, 0));
+	const struct pfm_dfl_smpl_hdr *hdr = map_buffer(fd, 16 * PAGE_BYTES);
+
+	load_self(fd);
+	count_loop(fd, 50000);
+	must(pfm_start(fd, NULL));
+	if (ways & BIT(CLOSE))
+		must(close(fd));
+	check(hdr->hdr_count >= 100);
+	if (ways & BIT(UNMAP))
+		must(munmap((void *)hdr, 16 * PAGE_BYTES));
+	_exit(0);
+}
+
+/* The reader can be the last user of the address space, and so of the buffer. */
+TEST_F(life, exit_races_with_a_reader_of_its_maps)
+{
+	pid_t watched = getpid();
+	pthread_t thread;
+
+	move_to(0, 0);
+	check(!pthread_create(&thread, NULL, read_maps_of, &watched));
+	for (int i = 0; i < RACES / 5; i++) {
+		pid_t pid = fork_child();
+
+		if (!pid)
+			sample_and_exit(i);
+		__atomic_store_n(&watched, pid, __ATOMIC_RELAXED);
+		ASSERT_EQ(0, wait_for(pid));
+		ASSERT_EQ(0, task_sessions());
+	}
+	__atomic_store_n(&finished, true, __ATOMIC_RELAXED);
+	check(!pthread_join(thread, NULL));
+}
+
 struct contender {
 	pthread_barrier_t *barrier;
 	int cpu, fd, error;
@@ -232,8 +280,6 @@ TEST_F(life, racing_loads_have_one_winner)
 	end_worker(one);
 	end_worker(other);
 }
-
-static bool finished;
 
 static void *meddle_with(void *fd)
 {
