@@ -2,6 +2,7 @@
 /* The sampling buffer: its header, its mapping and its accounting. */
 #include "helpers.h"
 #include "harness.h"
+#include "poison.h"
 
 #include <linux/capability.h>
 #include <sys/resource.h>
@@ -16,15 +17,6 @@ static void *try_map(int fd, size_t size, int protection, int flags)
 static int try_default(uint64_t size)
 {
 	return try_buffer(0, PFM_DFL_SMPL_NAME, size);
-}
-
-/* Leave a pattern in pages that the kernel is about to hand out again. */
-static void poison_free_memory(void)
-{
-	void *pages = mmap(NULL, 64 * SIZE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	memset(pages, 0x6b, 64 * SIZE);
-	munmap(pages, 64 * SIZE);
 }
 
 TEST(new_buffer_is_a_header_and_zeroes)
@@ -43,7 +35,8 @@ TEST(new_buffer_is_a_header_and_zeroes)
 		.hdr_version = 0x10000,
 		.hdr_buf_flags = 0x1234,
 	};
-	poison_free_memory();
+	move_to(0, 0);
+	poison_free_pages();
 	fd = must(pfm_create_context(&(struct pfarg_ctx){}, "default", &arg, sizeof(arg)));
 	EXPECT_EQ(0, memcmp(&expected, map_buffer(fd, SIZE), SIZE));
 	EXPECT_STREQ("default", fdinfo(fd, "format"));
