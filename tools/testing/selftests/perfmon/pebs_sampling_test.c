@@ -7,6 +7,10 @@
 #define CORE_START	256
 #define NOTIFY		PFM_REGFL_OVFL_NOTIFY
 
+#define MSR_DEVICE	"/dev/cpu/0/msr"
+#define GLOBAL_CTRL	0x38f
+#define PEBS_DATA_CFG	0x3f2
+
 #ifdef __x86_64__
 #define LOOP_REGISTER	ebx
 #else
@@ -319,6 +323,92 @@ TEST_F(pebs, user_profile_holds_no_kernel_address)
 		ASSERT_FALSE(is_kernel_address(record_at(s, i)->ip));
 		ASSERT_FALSE(is_kernel_address(record_at(s, i)->esp));
 	}
+}
+
+/* Write a register of CPU 0 behind the kernel's back. */
+static void write_msr(int device, uint32_t msr, uint64_t value)
+{
+	check(pwrite(device, &value, sizeof(value), msr) == sizeof(value));
+}
+
+/* Have the hardware make records for the caller's context, which is stopped. */
+static void make_stray_records(int device)
+{
+	write_msr(device, GLOBAL_CTRL, BIT(pmd_of(INSNS)));
+	for (int i = 0; i < 10000; i++)
+		asm volatile("");
+	write_msr(device, GLOBAL_CTRL, 0);
+}
+
+static bool is_blank_after(struct session s, unsigned int records)
+{
+	for (size_t i = records_start() + records * RECORD; i < PAGE_BYTES; i++)
+		if (((const char *)s.buffer)[i])
+			return false;
+	return true;
+}
+
+TEST_F(pebs, stray_records_do_not_reach_the_next_thread)
+{
+	struct session stray = set_up(0, 10, 10, 0), s = set_up(0, 1000, 100, NOTIFY);
+	int device = must(open(MSR_DEVICE, O_WRONLY));
+	struct worker *worker;
+
+	move_to(0, 0);
+	worker = new_worker();
+	start_on(s.fd, worker->pid);
+	load_self(stray.fd);
+	hog_cpu(0);
+	make_stray_records(device);
+	worker_run(worker, 2600);
+	must(pfm_stop(s.fd));
+	ASSERT_EQ(10, records_in(s));
+	for (int i = 0; i < 10; i++)
+		EXPECT_GE(4, llabs(in_round(record_at(s, i)) - 1001 * (i + 1)));
+	EXPECT_EQ(0, status_of(s.fd).gaps.lost_samples);
+	end_worker(worker);
+}
+
+/*
+ * As if the interrupt had never come, the hardware's window is full to its end.
+ * Where records can vary, they then come as bare heads, and with XMM registers.
+ */
+TEST_F(pebs, odd_records_stay_within_the_buffer)
+{
+	static const uint64_t groups[] = { 0x0, 0x7 };
+	int device = must(open(MSR_DEVICE, O_WRONLY));
+	bool adaptive = pwrite(device, groups, sizeof(*groups), PEBS_DATA_CFG) > 0;
+	struct session s = set_up(0, 100, 10, 0);
+
+	move_to(0, 0);
+	hog_cpu(0);
+	/* A task switch in between empties the window. */
+	for (int tries = 0; tries < 100 && !status_of(s.fd).gaps.lost_samples; tries++) {
+		must(pfm_unload_context(s.fd));
+		load_self(s.fd);
+		make_stray_records(device);
+		count_loop(s.fd, 1);
+	}
+	EXPECT_LT(0, status_of(s.fd).gaps.lost_samples);
+	EXPECT_EQ(10, records_in(s));
+	EXPECT_TRUE(is_blank_after(s, 10));
+	EXPECT_EQ(PFM_MASK_FULL, status_of(s.fd).masked);
+	must(pfm_unload_context(s.fd));
+
+	for (int i = 0; i < 2 && adaptive; i++) {
+		load_self(s.fd);
+		write_msr(device, PEBS_DATA_CFG, groups[i]);
+		count_loop(s.fd, 10000);
+		EXPECT_TRUE(is_full(s, 10));
+		EXPECT_TRUE(is_blank_after(s, 10));
+		must(pfm_unload_context(s.fd));
+	}
+
+	program_pebs(s.fd, 100, 0);
+	load_self(s.fd);
+	count_loop(s.fd, 260);
+	ASSERT_EQ(5, records_in(s));
+	EXPECT_EQ(505, in_loop(record_at(s, 4), 260));
 }
 
 TEST_F(pebs, period_that_hardware_cannot_reload)
