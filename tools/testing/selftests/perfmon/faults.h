@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Making one allocation or one user copy fail, with the kernel's fault injection. */
+#ifndef FAULTS_H
+#define FAULTS_H
+
+#include "helpers.h"
+
+enum fault { NO_FAULT, FAILED_ALLOCATION, FAILED_COPY };
+
+bool can_inject_faults(void);
+void prepare_faults(void);
+void arm_fault(unsigned int nth);
+enum fault disarm_fault(void);
+bool met_its_fault(pid_t zombie);
+
+#endif
