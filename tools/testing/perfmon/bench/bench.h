@@ -32,6 +32,7 @@ struct cost {
 	double accesses;	/* RDMSR, WRMSR and RDPMC */
 	double cycles;		/* of the time-stamp counter */
 	double spread;		/* from the least to the most, where that matters */
+	double result;		/* what a tool has counted */
 };
 
 /* Whom or what to monitor */
@@ -160,7 +161,8 @@ void move_to(int cpu);
 void *shared_memory(size_t size);
 double irq_count(const char *kind, int cpu);
 double kernel_memory(void);
-void exchange_setting(const char *path, long *value);
+void change_settings(void);
+void restore_settings(void);
 
 /* meter.c */
 extern bool marking;
@@ -194,8 +196,6 @@ void read_symbols(void);
 /* perfmon.c and perf.c */
 extern const struct interface perfmon_native, perfmon_v20, perfmon_by_name;
 extern const struct interface perf_native, perf_by_name;
-
-void exchange_perf_settings(void);
 
 /* rows.c */
 struct row *list_rows(size_t *count);

@@ -18,13 +18,11 @@
 #define TICKS_TO_AVERAGE	50
 
 /* See subject.S. */
-#define CALLER_INSNS		7
 #define CALLS_PER_ARGUMENT	100
 #define INSNS_PER_CALL		3
 #define SPINNER_INSNS		20000004
 
 #define PROFILE_PERIOD		1000
-#define PROCESSES		1000
 
 #define TEXT(number)		#number
 #define NUMBER(macro)		TEXT(macro)
@@ -45,7 +43,7 @@ static const struct tool profilers[NR_SIDES] = {
 	{ "pfmon -e instructions --long-smpl-periods=" NUMBER(PROFILE_PERIOD)
 	  " --smpl-per-function --smpl-outfile=out -- \"$@\"", " spinner" },
 	{ "perf record -q --per-thread -B -N --no-bpf-event --synth=no -m 512 -e instructions:u -c "
-	  NUMBER(PROFILE_PERIOD) " -- \"$@\" && perf report --stdio -F sample,sym >out",
+	  NUMBER(PROFILE_PERIOD) " -o raw -- \"$@\" && perf report -i raw --stdio -F sample,sym >out",
 	  " spinner" },
 };
 
@@ -156,45 +154,40 @@ static void leave_directory(void)
 	run("rm -r \"$PWD\"");
 }
 
-/* The tool's results must add up to between @least and @most. */
-static struct cost added_by(const struct tool *tool, const char *command, double least, double most)
+static struct cost added_by(const struct tool *tool, const char *command)
 {
 	struct cost cost;
-	double sum;
 
 	enter_directory();
 	cost = minus(cheapest(tool, command), cheapest(&no_tool, command));
-	sum = sum_of_results(tool);
-	if (sum < least || sum > most)
-		errx(1, "%s/out adds up to %.0f, not %.0f to %.0f", directory, sum, least, most);
+	cost.result = sum_of_results(tool);
 	leave_directory();
+	require(cost.result > 0);
 	return cost;
 }
 
 static struct cost count_true(const struct interface *api, struct setup setup)
 {
-	return added_by(&counters[api->side], "/bin/true", 1e4, 1e6);
+	return added_by(&counters[api->side], "/bin/true");
 }
 
 static struct cost count_gcc(const struct interface *api, struct setup setup)
 {
-	return added_by(&counters[api->side], "gcc empty.c", 1e7, 1e9);
+	return added_by(&counters[api->side], "gcc empty.c");
 }
 
 static struct cost count_processes(const struct interface *api, struct setup setup)
 {
-	return added_by(&counters[api->side],
-			"sh -c 'for i in $(seq " NUMBER(PROCESSES) "); do ./caller; done'",
-			PROCESSES * CALLER_INSNS, 1e8);
+	return added_by(&counters[api->side], "sh -c 'for i in $(seq 1000); do ./caller; done'");
 }
 
-/* On silicon, skid lengthens some periods. */
+/* On silicon, skid may lengthen perf's periods. */
 static struct cost profile(const struct interface *api, struct setup setup)
 {
-	int samples = SPINNER_INSNS / PROFILE_PERIOD;
+	struct cost cost = added_by(&profilers[api->side], "./spinner");
 
-	return added_by(&profilers[api->side], "./spinner",
-			machine.emulated ? samples : 0.9 * samples, 1.001 * samples);
+	require(!machine.emulated || cost.result == SPINNER_INSNS / PROFILE_PERIOD);
+	return cost;
 }
 
 static struct cost count_calls(const struct interface *api, struct setup setup)

@@ -14,6 +14,17 @@
 
 struct machine machine;
 
+/* perf must not throttle itself. Its rate comes first: it is fixed once time is unlimited. */
+static struct setting {
+	const char *path;
+	long value;
+} settings[] = {
+	{ "/proc/sys/kernel/perf_event_max_sample_rate", 100000000 },
+	{ "/proc/sys/kernel/perf_cpu_time_max_percent", 0 },
+	{ "/sys/bus/event_source/devices/cpu/perf_event_mux_interval_ms", SET_TIMEOUT_MS },
+	{ "/proc/sys/kernel/threads-max", 4000000 },
+};
+
 void require_at(bool holds, const char *condition, const char *file, int line)
 {
 	if (!holds)
@@ -29,15 +40,27 @@ static FILE *open_file(const char *path, const char *mode)
 	return file;
 }
 
-void exchange_setting(const char *path, long *value)
+static void exchange(struct setting *setting)
 {
-	FILE *file = open_file(path, "r+");
+	FILE *file = open_file(setting->path, "r+");
 	long old;
 
 	if (fscanf(file, "%ld", &old) != 1 || fseek(file, 0, SEEK_SET) ||
-	    fprintf(file, "%ld\n", *value) < 0 || fclose(file))
-		err(1, "%s", path);
-	*value = old;
+	    fprintf(file, "%ld\n", setting->value) < 0 || fclose(file))
+		err(1, "%s", setting->path);
+	setting->value = old;
+}
+
+void change_settings(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
+		exchange(&settings[i]);
+}
+
+void restore_settings(void)
+{
+	for (size_t i = ARRAY_SIZE(settings); i--;)
+		exchange(&settings[i]);
 }
 
 /* Add up one column of the lines that hold @label. Columns begin after the colon. */

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <getopt.h>
+#include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -13,10 +15,9 @@
 
 #include "bench.h"
 
-#define HOOKS_LINGER_S	2	/* both patch theirs out a second after the last user */
-#define MAX_FILES	4096
-#define MAX_THREADS	4000000
-#define THREADS_MAX	"/proc/sys/kernel/threads-max"
+#define HOOKS_LINGER_S		2	/* both patch theirs out a second after the last user */
+#define MAX_FILES		4096
+#define RESULT_TOLERANCE	0.01
 
 static struct row *rows;
 static size_t nr_rows;
@@ -182,47 +183,74 @@ static void measure_side(enum side side)
 		end_child(bystanders);
 }
 
-/* Wait until nothing is monitored, and return the rate of the time-stamp counter. */
-static double wait_for_hooks_to_go(void)
+static void measure_rows(void)
 {
-	double cycles = now().cycles;
-	struct timespec start, end;
-
-	clock_gettime(CLOCK_MONOTONIC, &start);
+	require(!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ MAX_FILES, MAX_FILES }));
 	sleep(HOOKS_LINGER_S);
-	clock_gettime(CLOCK_MONOTONIC, &end);
-	return (now().cycles - cycles) /
-	       ((end.tv_sec - start.tv_sec) * 1e6 + (end.tv_nsec - start.tv_nsec) / 1e3);
+	calibrate_meter();
+	calibrate_switch();
+	if (marked_side != PERF)
+		measure_side(PERFMON);
+	if (marked_side < 0)
+		sleep(HOOKS_LINGER_S);
+	if (marked_side != PERFMON)
+		measure_side(PERF);
+}
+
+/* In a child, so that the machine's settings are put back after an error or Ctrl-C too */
+static void measure_with_settings(void)
+{
+	int status;
+	pid_t pid;
+
+	signal(SIGINT, SIG_IGN);
+	change_settings();
+	pid = start_child();
+	if (!pid) {
+		signal(SIGINT, SIG_DFL);
+		measure_rows();
+		_exit(0);
+	}
+	require(waitpid(pid, &status, 0) == pid);
+	restore_settings();
+	if (status)
+		errx(1, "the run did not finish");
+}
+
+/* Both tools have measured the same command, so they must agree. */
+static void compare_results(struct row *row)
+{
+	double ours = row->costs[PERFMON].result, theirs = row->costs[PERF].result;
+
+	if (ours && theirs && fabs(ours - theirs) > RESULT_TOLERANCE * theirs) {
+		warnx("%s: pfmon found %.0f, but perf %.0f", row->name, ours, theirs);
+		row->failed = true;
+	}
+}
+
+static double microseconds(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1e6 + time.tv_nsec / 1e3;
 }
 
 int main(int argc, char **argv)
 {
-	long threads = MAX_THREADS;
-	double cycles_per_us;
+	double start_us = microseconds(), start_cycles = now().cycles, cycles_per_us;
 	bool failed = false;
 
 	rows = list_rows(&nr_rows);
 	parse_arguments(argc, argv);
 	survey_machine(force_cycles);
 	complete_rows();
-	require(!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ MAX_FILES, MAX_FILES }));
-
-	cycles_per_us = wait_for_hooks_to_go();
-	calibrate_meter();
-	calibrate_switch();
-	exchange_setting(THREADS_MAX, &threads);
-	if (marked_side != PERF)
-		measure_side(PERFMON);
-	if (marked_side != PERFMON) {
-		wait_for_hooks_to_go();
-		exchange_perf_settings();
-		measure_side(PERF);
-		exchange_perf_settings();
-	}
-	exchange_setting(THREADS_MAX, &threads);
+	measure_with_settings();
+	cycles_per_us = (now().cycles - start_cycles) / (microseconds() - start_us);
 
 	for (struct row *row = rows; row < rows + nr_rows; row++) {
 		row->floor = floor_of(row);
+		compare_results(row);
 		failed |= row->failed;
 	}
 	if (marked_side < 0)

@@ -327,9 +327,10 @@ static struct cost own_events(uint64_t (*events)(void))
 	double least = INFINITY, most = 0;
 
 	events();
-	for (int rounds = 0; rounds < UNDISTURBED_ROUNDS;) {
+	for (int rounds = 0, tries = 0; rounds < UNDISTURBED_ROUNDS; tries++) {
 		double before = irq_count("", machine.own_cpu), count = events();
 
+		require(tries < 100 * UNDISTURBED_ROUNDS);
 		if (irq_count("", machine.own_cpu) != before)
 			continue;
 		least = fmin(least, count);

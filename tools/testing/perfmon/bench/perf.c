@@ -32,22 +32,6 @@ static int rival;				/* the leader of the group that takes turns */
 static uint64_t values[1 + MAX_COUNTERS];	/* a group's come after their number */
 static struct perf_event_mmap_page *pages[MAX_COUNTERS];
 
-/* Keep perf from throttling itself. A second call puts the settings back. */
-void exchange_perf_settings(void)
-{
-	static long rate = 100000000, percent, interval = SET_TIMEOUT_MS;
-	static bool changed;
-
-	/* The rate is fixed while the limit on time is off. */
-	if (!changed)
-		exchange_setting("/proc/sys/kernel/perf_event_max_sample_rate", &rate);
-	exchange_setting("/proc/sys/kernel/perf_cpu_time_max_percent", &percent);
-	if (changed)
-		exchange_setting("/proc/sys/kernel/perf_event_max_sample_rate", &rate);
-	exchange_setting("/sys/bus/event_source/devices/cpu/perf_event_mux_interval_ms", &interval);
-	changed = !changed;
-}
-
 /* With only the address, perf takes many PEBS records for each interrupt. */
 static uint64_t sample_fields(void)
 {
