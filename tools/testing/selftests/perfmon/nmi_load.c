@@ -33,6 +33,23 @@ FIXTURE_VARIANT_ADD(nmi, masking) { .masks = true };
 FIXTURE_VARIANT_ADD(nmi, from_perf) { .from_perf = true };
 
 static FIXTURE_VARIANT(nmi) kind;
+static pid_t listener;
+
+/* Each notification wakes it on our CPU. To do so in the NMI would deadlock the scheduler. */
+static pid_t start_listener(void)
+{
+	sigset_t signals;
+	pid_t pid;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGIO);
+	must(sigprocmask(SIG_BLOCK, &signals, NULL));
+	pid = fork_child();
+	while (!pid)
+		sigwaitinfo(&signals, NULL);
+	hog_cpu(pid);
+	return pid;
+}
 
 FIXTURE_SETUP(nmi)
 {
@@ -40,6 +57,8 @@ FIXTURE_SETUP(nmi)
 	change_setting("/proc/sys/kernel/perf_cpu_time_max_percent", "0");
 	move_to(0, 0);
 	kind = *variant;
+	if (kind.masks)
+		listener = start_listener();
 }
 
 FIXTURE_TEARDOWN_PARENT(nmi)
@@ -71,8 +90,12 @@ static struct session set_up(void)
 		must(try_set(s.fd, set, 0, 0));
 		must(pfm_write_pmcs(s.fd, pmcs, count));
 	}
-	if (!kind.masks)
+	if (kind.masks) {
+		must(fcntl(s.fd, F_SETOWN, listener));
+		must(fcntl(s.fd, F_SETFL, O_ASYNC));
+	} else {
 		s.hdr = map_buffer(s.fd, PAGE_BYTES);
+	}
 	return s;
 }
 
