@@ -3,22 +3,25 @@
  * Attaching to a running process. Nothing stops it, and it carries on
  * unharmed when the descriptors are closed, however pfmon ends.
  */
-#include <dirent.h>
 #include <errno.h>
 #include <unistd.h>
 
 #include "attach.h"
 #include "context.h"
+#include "loop.h"
+#include "proc.h"
 #include "stream.h"
 #include "task.h"
 
 /* Returns false for a thread that has gone, or that we follow already. */
-static bool attach_thread(pid_t tid)
+static bool attach_thread(pid_t pid, pid_t tid)
 {
-	int fd = context_create(PFM_FL_RECORDS | opt.follow);
 	char *reason;
-	int error;
+	int fd, error;
 
+	if (task_find(tid))
+		return false;
+	fd = context_create(PFM_FL_RECORDS | opt.follow);
 	if (!context_load(fd, tid)) {
 		/* This fails with EINVAL if the thread has exited since. */
 		if (pfm_start(fd, NULL) && errno != EINVAL)
@@ -36,22 +39,11 @@ static bool attach_thread(pid_t tid)
 	return false;
 }
 
-/* Returns how many threads were new. */
-static int attach_threads(pid_t pid)
+/* Returns whether any thread was new. */
+static bool attach_threads(pid_t pid)
 {
-	char *path = xasprintf("/proc/%d/task", pid);
-	struct dirent **entries = NULL;
-	int count = scandir(path, &entries, NULL, NULL), attached = 0;
+	bool attached = proc_visit_threads(pid, attach_thread);
 
-	for (int i = 0; i < count; i++) {
-		pid_t tid = atoi(entries[i]->d_name);
-
-		if (tid && !task_find(tid))
-			attached += attach_thread(tid);
-		free(entries[i]);
-	}
-	free(entries);
-	free(path);
 	streams_drain();
 	return attached;
 }
@@ -59,13 +51,13 @@ static int attach_threads(pid_t pid)
 void attach_target(void)
 {
 	bool follow_threads = opt.follow & PFM_FL_FOLLOW_THREAD;
-	pid_t tid = opt.attach_pid, pid = proc_status(tid, "Tgid");
+	pid_t tid = opt.attach_pid, pid = proc_process(tid);
 	bool attached;
 
 	if (pid == getpid())
 		die("cannot attach to %d: that is pfmon itself", tid);
 	/* Each thread takes a descriptor. */
-	raise_file_limit();
+	loop_raise_limit();
 
 	if (pid == tid || (pid && follow_threads)) {
 		attached = attach_threads(pid);
@@ -73,7 +65,7 @@ void attach_target(void)
 		while (follow_threads && attach_threads(pid))
 			;
 	} else {
-		attached = attach_thread(tid);
+		attached = attach_thread(pid, tid);
 		streams_drain();
 	}
 	if (!attached)

@@ -12,6 +12,8 @@
 
 #include "buffer.h"
 #include "context.h"
+#include "parse.h"
+#include "proc.h"
 
 #define DEFAULT_ENTRIES	2048
 #define MAX_BUFFER	BIT_ULL(30)
@@ -26,7 +28,7 @@ static uint64_t sysfs_number(const char *name, uint64_t otherwise)
 	char *text = read_text("/sys/kernel/perfmon/%s", name);
 	uint64_t value;
 
-	if (!text || !text_to_number(text, 10, &value))
+	if (!text || !parse_number(text, 10, &value))
 		value = otherwise;
 	free(text);
 	return value;
@@ -62,13 +64,8 @@ static size_t pebs_entry_size(struct pfm_pebs_smpl_arg argument)
 	int fd;
 
 	argument.buf_size = getpagesize();
-	fd = pfm_create_context(&(struct pfarg_ctx){}, PFM_PEBS_SMPL_NAME, &argument,
-				sizeof(argument));
-	if (fd < 0)
-		die_refused("cannot create a context");
-	header = mmap(NULL, argument.buf_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	if (header == MAP_FAILED)
-		die_errno("cannot map the sampling buffer");
+	fd = context_open(0, PFM_PEBS_SMPL_NAME, &argument, sizeof(argument));
+	header = context_map(fd, argument.buf_size);
 	size = header->entry_size;
 	munmap(header, argument.buf_size);
 	close(fd);

@@ -3,11 +3,13 @@
  * Putting the events into contexts.
  */
 #include <inttypes.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "../lib/x86.h"
 #include "context.h"
 #include "itanium.h"
+#include "proc.h"
 
 #define DEFAULT_TURN_MS 2
 
@@ -29,19 +31,28 @@ void context_request_buffer(const char *format, size_t size, const void *argumen
 	memcpy(buffer_request.argument, argument, argument_size);
 }
 
-static int open_context(unsigned int flags, const struct buffer_request *buffer)
+int context_open(unsigned int flags, const char *format, const void *argument, size_t size)
 {
-	int fd = pfm_create_context(&(struct pfarg_ctx){ .ctx_flags = flags }, buffer->format,
-				    buffer->argument, buffer->argument_size);
+	int fd = pfm_create_context(&(struct pfarg_ctx){ .ctx_flags = flags }, format, argument,
+				    size);
 
 	if (fd < 0)
 		die_refused("cannot create a context");
 	return fd;
 }
 
+void *context_map(int fd, size_t size)
+{
+	void *buffer = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (buffer == MAP_FAILED)
+		die_errno("cannot map the sampling buffer");
+	return buffer;
+}
+
 void context_probe(void)
 {
-	int fd = open_context(opt.system_wide ? PFM_FL_SYSTEM_WIDE : 0, &(struct buffer_request){});
+	int fd = context_open(opt.system_wide ? PFM_FL_SYSTEM_WIDE : 0, NULL, NULL, 0);
 
 	if (pfm_getinfo_evtsets(fd, &available, 1))
 		die_refused("cannot find the available registers");
@@ -185,7 +196,8 @@ static void program_set(int fd, unsigned int id)
 
 int context_create(unsigned int flags)
 {
-	int fd = open_context(flags, &buffer_request);
+	int fd = context_open(flags, buffer_request.format, buffer_request.argument,
+			      buffer_request.argument_size);
 
 	for (unsigned int id = 0; id < opt.nr_sets; id++)
 		program_set(fd, id);

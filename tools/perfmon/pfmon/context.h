@@ -22,6 +22,10 @@ extern struct buffer_request buffer_request;
 void context_request_buffer(const char *format, size_t size, const void *argument,
 			    size_t argument_size);
 
+/* Returns an empty context, with a buffer if @format is not NULL. */
+int context_open(unsigned int flags, const char *format, const void *argument, size_t size);
+void *context_map(int fd, size_t size);
+
 /* Fill in @available. A machine without perfmon is fatal. */
 void context_probe(void);
 /* Give every event its counter. */

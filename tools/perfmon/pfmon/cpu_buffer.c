@@ -45,10 +45,8 @@ void cpu_buffer_open(struct cpu_buffer *buffer, int fd, struct subject *subject)
 	*buffer = (struct cpu_buffer){
 		.fd = fd,
 		.origin.subject = subject,
-		.mapping = mmap(NULL, buffer_request.size, PROT_READ, MAP_PRIVATE, fd, 0),
+		.mapping = context_map(fd, buffer_request.size),
 	};
-	if (buffer->mapping == MAP_FAILED)
-		die_errno("cannot map the buffer of CPU %d", subject->cpu);
 	buffer->cursor.periods = xcalloc(nr_events, sizeof(*buffer->cursor.periods));
 	loop_watch(fd, became_full, buffer);
 }

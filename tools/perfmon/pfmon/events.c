@@ -5,6 +5,7 @@
 #include "../lib/names.h"
 #include "../lib/x86.h"
 #include "itanium.h"
+#include "parse.h"
 
 struct event *events;
 unsigned int nr_events;
@@ -21,7 +22,7 @@ enum { NAMES, LEVELS, THRESHOLDS, INVERTS, EDGES, GUESTS, HOSTS, LONGS, SHORTS, 
 /* Returns NULL for a missing or empty item. */
 static char *next_item(struct list *list)
 {
-	char *item = list->rest ? text_trim(strsep(&list->rest, ",")) : "";
+	char *item = list->rest ? parse_trim(strsep(&list->rest, ",")) : "";
 
 	return *item ? item : NULL;
 }
@@ -61,7 +62,7 @@ static uint64_t next_number(struct list *list, int base, uint64_t max, const cha
 	const char *item = next_item(list) ?: "0";
 	uint64_t value;
 
-	if (!text_to_number(item, base, &value) || value > max)
+	if (!parse_number(item, base, &value) || value > max)
 		bad_item(list, item, wanted);
 	return value;
 }
@@ -73,11 +74,11 @@ static void next_random(struct list *list, struct event *event)
 
 	if (!mask)
 		return;
-	if (!strcmp(text_trim(mask), "-1"))
+	if (!strcmp(parse_trim(mask), "-1"))
 		event->random_mask = UINT64_MAX;
-	else if (!text_to_number(mask, 0, &event->random_mask) || !event->random_mask)
+	else if (!parse_number(mask, 0, &event->random_mask) || !event->random_mask)
 		bad_item(list, mask, "a mask other than 0");
-	if (seed && (!text_to_number(seed, 0, &value) || value > UINT32_MAX))
+	if (seed && (!parse_number(seed, 0, &value) || value > UINT32_MAX))
 		bad_item(list, seed, "a seed of 32 bits");
 	event->random_seed = value;
 	if (!event->long_period)
@@ -123,7 +124,7 @@ static uint64_t parse_extra_pmds(const char *list)
 
 	if (list && !opt.sampling)
 		die_usage("--extra-smpl-pmds needs a period: give --long-smpl-periods");
-	if (list && !text_to_members(list, members, ARRAY_SIZE(members)))
+	if (list && !parse_members(list, members, ARRAY_SIZE(members)))
 		die_usage("--extra-smpl-pmds: '%s' is not a list of PMDs such as 1,16-18", list);
 	for (size_t pmd = 0; pmd < ARRAY_SIZE(members); pmd++)
 		pmds |= members[pmd] ? BIT_ULL(pmd) : 0;

@@ -9,8 +9,10 @@
 #include <sys/wait.h>
 
 #include "follow.h"
+#include "proc.h"
 #include "results.h"
 #include "sampling.h"
+#include "shared_text.h"
 #include "trigger/trigger.h"
 
 static const struct birth {
@@ -170,7 +172,7 @@ static char *exec_arguments(const struct pfm_rec_exec *record)
 
 	for (unsigned int i = 0; i < record->argc; i++)
 		end += strlen(end) + 1;
-	line = memcpy(xcalloc(end - first, 1), first, end - first);
+	line = memcpy(xcalloc(end - first + 1, 1), first, end - first);
 	for (ptrdiff_t i = 0; i < end - first - 1; i++)
 		line[i] = line[i] ?: ' ';
 	return line;

@@ -12,6 +12,8 @@
 #include "context.h"
 #include "info.h"
 #include "itanium.h"
+#include "parse.h"
+#include "proc.h"
 #include "sampling.h"
 
 void info_version(const char *unused)
@@ -88,7 +90,7 @@ static void for_matching_events(const char *pattern, void (*show)(const pfm_even
 	/* "-l REGEX", with a space, leaves it where a command would be. */
 	if (!pattern)
 		pattern = opt.command ? opt.command[0] : "";
-	by_code = text_to_number(pattern, 0, &code);
+	by_code = parse_number(pattern, 0, &code);
 	options_regex(&regex, pattern);
 	while (next_event(&event)) {
 		if (by_code ? event.code != code : regexec(&regex, event.name, 0, NULL, 0))

@@ -5,6 +5,8 @@
 #include <ctype.h>
 
 #include "itanium.h"
+#include "parse.h"
+#include "proc.h"
 
 #define CYCLES			0x12
 #define INSTRUCTIONS		0x08
@@ -112,7 +114,7 @@ static uint64_t parse_code(const char *stem, struct pfm_event *event)
 			return named->code;
 		}
 	}
-	if (!text_to_number(stem, 0, &code) || code > find_model()->last_code)
+	if (!parse_number(stem, 0, &code) || code > find_model()->last_code)
 		die_usage("unknown event '%s'; this PMU takes %sa code up to %#x, as CODE[:UMASK]",
 			  stem, nr_named_events() ? "cycles, instructions or " : "",
 			  find_model()->last_code);
@@ -127,14 +129,14 @@ void itanium_parse_event(const char *name, unsigned int levels, struct pfm_event
 	bool has_umask = false;
 
 	*event = (struct pfm_event){};
-	code = parse_code(text_trim(strsep(&rest, ":")), event);
+	code = parse_code(parse_trim(strsep(&rest, ":")), event);
 	while ((part = strsep(&rest, ":"))) {
-		part = text_trim(part);
+		part = parse_trim(part);
 		if (!strcasecmp(part, "u"))
 			event->levels |= PFM_LEVEL_USER;
 		else if (!strcasecmp(part, "k"))
 			event->levels |= PFM_LEVEL_KERNEL;
-		else if (!has_umask && text_to_number(part, 0, &umask) && umask <= 0xf)
+		else if (!has_umask && parse_number(part, 0, &umask) && umask <= 0xf)
 			has_umask = true;
 		else
 			die_usage("%s: '%s' is not u, k or the one unit mask, up to 0xf",
@@ -228,10 +230,10 @@ static void add_bits(unsigned int id, unsigned int pmc, uint64_t bits)
 static void add_matcher(unsigned int id, const struct matcher *matcher, const char *text)
 {
 	char *copy = xstrdup(text), *rest = copy;
-	char *letters = text_trim(strsep(&rest, ":")), *first = strsep(&rest, ":");
+	char *letters = parse_trim(strsep(&rest, ":")), *first = strsep(&rest, ":");
 	uint64_t units = *letters ? 0 : 0xf, match, mask;
 
-	if (!rest || !text_to_number(first, 0, &match) || !text_to_number(rest, 0, &mask) ||
+	if (!rest || !parse_number(first, 0, &match) || !parse_number(rest, 0, &mask) ||
 	    (match | mask) >> matcher->width)
 		bad_matcher(matcher, text);
 	for (; *letters; letters++) {

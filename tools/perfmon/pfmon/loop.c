@@ -87,3 +87,12 @@ void loop_run_once(void)
 		expired();
 	}
 }
+
+struct rlimit loop_raise_limit(void)
+{
+	struct rlimit files;
+
+	getrlimit(RLIMIT_NOFILE, &files);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	return files;
+}

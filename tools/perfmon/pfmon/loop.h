@@ -3,10 +3,13 @@
 #define PFMON_LOOP_H
 
 #include <stdint.h>
+#include <sys/resource.h>
 
 /* Call @ready whenever @fd can be read. */
 void loop_watch(int fd, void (*ready)(void *data), void *data);
 void loop_unwatch(int fd);
+/* Allow as many descriptors as possible. Returns the old limit. */
+struct rlimit loop_raise_limit(void);
 
 /* Call @expired once, when now_ns() has reached @when. */
 void loop_at(uint64_t when, void (*expired)(void));

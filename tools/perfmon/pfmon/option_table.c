@@ -5,6 +5,7 @@
  */
 #include "info.h"
 #include "option_table.h"
+#include "parse.h"
 #include "sampling.h"
 #include "self_test.h"
 
@@ -37,7 +38,7 @@ static void parse_format(const struct option_row *row, const char *argument)
 	};
 	char *copy = xstrdup(argument);
 
-	for (opt.format = 0; strcasecmp(text_trim(copy), names[opt.format]);)
+	for (opt.format = 0; strcasecmp(parse_trim(copy), names[opt.format]);)
 		if (++opt.format == ARRAY_SIZE(names))
 			die_usage("--format is text, csv or json, not '%s'", argument);
 	free(copy);

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "option_table.h"
+#include "parse.h"
 
 /* getopt_long() gives this plus the row's index for a long option. */
 #define FIRST_LONG 256
@@ -65,7 +66,7 @@ static void store_text(const struct option_row *row, const char **text, const ch
 
 static void store_number(const struct option_row *row, const char *argument)
 {
-	if (!text_to_number(argument, 10, row->number) ||
+	if (!parse_number(argument, 10, row->number) ||
 	    *row->number < row->min || *row->number > row->max)
 		die_usage("--%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
 			  row->name, row->min, row->max, argument);

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "file_name.h"
 #include "output.h"
 
 static struct output standard = { .shared = true, .fresh = true };
@@ -94,7 +95,7 @@ static void init_place(enum destination destination, const char *pattern)
 		place->output = &standard;
 		return;
 	}
-	path = text_expand(pattern);
+	path = file_name_expand(pattern);
 	if (has_file_per_subject(path)) {
 		place->path = xstrdup(path);
 		if (access(dirname(path), W_OK))

@@ -24,6 +24,12 @@ bool output_finish(void);
 struct output *output_get(enum destination destination, const struct subject *subject);
 void output_put(struct output *output);
 
+/* A count, in the style that the options ask for */
+static inline struct number_text styled(uint64_t value)
+{
+	return text_number(value, opt.number_style);
+}
+
 /* For remarks to the user, which must not get into CSV or JSON */
 FILE *output_remarks(void);
 

@@ -5,7 +5,7 @@
 #include "context.h"
 #include "results.h"
 #include "sampling.h"
-#include "trigger/trigger.h"
+#include "trigger/calls.h"
 #include "writer.h"
 
 struct subject results_total;

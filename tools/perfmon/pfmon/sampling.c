@@ -7,17 +7,19 @@
 #include <perfmon/perfmon_pebs_smpl.h>
 
 #include "buffer.h"
+#include "parse.h"
+#include "proc.h"
 #include "results.h"
 
-static const struct module *const modules[] = {
+static const struct smpl_module *const modules[] = {
 	&hist_module, &detailed_module, &compact_module, &raw_module, &pebs_module, &folded_module,
 };
 
-static const struct module *module;
+static const struct smpl_module *module;
 
-static const struct module *find_module(const char *given)
+static const struct smpl_module *find_module(const char *given)
 {
-	char *copy = xstrdup(given), *name = text_trim(copy);
+	char *copy = xstrdup(given), *name = parse_trim(copy);
 
 	for (size_t i = 0; i < ARRAY_SIZE(modules); i++) {
 		if (!strcasecmp(modules[i]->name, name)) {
@@ -30,7 +32,7 @@ static const struct module *find_module(const char *given)
 
 void sampling_module_info(const char *name)
 {
-	const struct module *found = find_module(name);
+	const struct smpl_module *found = find_module(name);
 
 	printf("Name        : %s\nDescription : %s\nPMU models  : %s\nOptions     : %s\n",
 	       found->name, found->description, found == &pebs_module ? "those with PEBS" : "all",

@@ -56,15 +56,6 @@ static void judge(bool good, const char *check, const struct pfm_event *event)
 	printf("%-4s %-8s pmd%-2u  ", good ? "ok" : "FAIL", check, event->pmd);
 }
 
-static int open_context(const char *format, const void *argument, size_t size)
-{
-	int fd = pfm_create_context(&(struct pfarg_ctx){}, format, argument, size);
-
-	if (fd < 0)
-		die_refused("cannot create a context");
-	return fd;
-}
-
 /* The sleeps make the kernel save and restore the counter. Returns its last value. */
 static uint64_t measure(int fd, struct pfm_event *event, uint64_t period)
 {
@@ -90,7 +81,7 @@ static uint64_t measure(int fd, struct pfm_event *event, uint64_t period)
 
 static void check_counting(struct pfm_event *event)
 {
-	int fd = open_context(NULL, NULL, 0);
+	int fd = context_open(0, NULL, NULL, 0);
 	uint64_t count = measure(fd, event, 0);
 
 	close(fd);
@@ -101,10 +92,8 @@ static void check_counting(struct pfm_event *event)
 /* Measure, and close @fd. Its buffer stays mapped. */
 static void *take_samples(int fd, struct pfm_event *event)
 {
-	void *buffer = mmap(NULL, BUFFER_BYTES, PROT_READ, MAP_PRIVATE, fd, 0);
+	void *buffer = context_map(fd, BUFFER_BYTES);
 
-	if (buffer == MAP_FAILED)
-		die_errno("cannot map the sampling buffer");
 	measure(fd, event, PERIOD);
 	close(fd);
 	return buffer;
@@ -122,7 +111,7 @@ static void judge_samples(const char *check, const struct pfm_event *event, uint
 static void check_overflow(struct pfm_event *event)
 {
 	struct pfm_dfl_smpl_arg argument = { .buf_size = BUFFER_BYTES };
-	int fd = open_context(PFM_DFL_SMPL_NAME, &argument, sizeof(argument));
+	int fd = context_open(0, PFM_DFL_SMPL_NAME, &argument, sizeof(argument));
 	struct pfm_dfl_smpl_hdr *header = take_samples(fd, event);
 	const struct pfm_dfl_smpl_entry *entries = (void *)(header + 1);
 	uint64_t hits = 0;
@@ -136,7 +125,7 @@ static void check_overflow(struct pfm_event *event)
 static void check_pebs(struct pfm_event *event)
 {
 	struct pfm_pebs_smpl_arg argument = { .buf_size = BUFFER_BYTES, .cnt_reset = { -PERIOD } };
-	int fd = open_context(PFM_PEBS_SMPL_NAME, &argument, sizeof(argument));
+	int fd = context_open(0, PFM_PEBS_SMPL_NAME, &argument, sizeof(argument));
 	struct pfarg_pmc enable = { .reg_num = PEBS_ENABLE_PMC, .reg_value = event->pmds };
 	struct pfm_pebs_smpl_hdr *header;
 	uint64_t hits = 0;

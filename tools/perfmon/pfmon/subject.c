@@ -2,6 +2,7 @@
 /*
  * The counts of one task or CPU, or of them all.
  */
+#include "shared_text.h"
 #include "subject.h"
 
 void subject_init(struct subject *subject, enum scope scope)
@@ -20,6 +21,8 @@ void subject_release(struct subject *subject)
 	free(subject->thread);
 	free(subject->latest);
 	free(subject->counts);
+	calls_clear(&subject->calls);
+	table_clear(&subject->profile.table);
 }
 
 void subject_update(struct subject *subject, const struct reading *readings, bool wanted)

@@ -9,6 +9,7 @@
 #include "cpu_buffer.h"
 #include "launch.h"
 #include "loop.h"
+#include "parse.h"
 #include "results.h"
 #include "session.h"
 
@@ -35,7 +36,7 @@ static void choose_cpus(void)
 
 	if (sched_getaffinity(0, CPU_SET_BYTES, allowed))
 		die_errno("cannot find the CPUs");
-	if (opt.cpu_list && !text_to_members(opt.cpu_list, listed, MAX_CPUS))
+	if (opt.cpu_list && !parse_members(opt.cpu_list, listed, MAX_CPUS))
 		die_usage("--cpu-list: '%s' is not a list of CPUs such as 0,2-5", opt.cpu_list);
 
 	for (int number = 0; number < MAX_CPUS; number++) {

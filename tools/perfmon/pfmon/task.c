@@ -4,6 +4,7 @@
  */
 #include <search.h>
 
+#include "shared_text.h"
 #include "space.h"
 #include "task.h"
 

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Text on its way in from the user, and on its way out.
+ * Text and numbers on their way to the user.
  */
-#include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
-#include <sys/utsname.h>
-#include <unistd.h>
 
 #include "text.h"
 #include "util.h"
@@ -71,37 +67,6 @@ void text_print(FILE *file, const char *text)
 	free(escaped);
 }
 
-struct shared_text {
-	size_t owners;
-	char text[];
-};
-
-static struct shared_text *shared(char *text)
-{
-	return (void *)text - offsetof(struct shared_text, text);
-}
-
-char *text_new(const char *text)
-{
-	size_t size = strlen(text) + 1;
-	struct shared_text *copy = must(malloc(sizeof(*copy) + size));
-
-	copy->owners = 1;
-	return memcpy(copy->text, text, size);
-}
-
-char *text_share(char *text)
-{
-	shared(text)->owners++;
-	return text;
-}
-
-void text_put(char *text)
-{
-	if (text && !--shared(text)->owners)
-		free(shared(text));
-}
-
 struct number_text text_number(uint64_t value, enum number_style style)
 {
 	struct number_text number;
@@ -123,97 +88,4 @@ struct number_text text_number(uint64_t value, enum number_style style)
 	}
 	*end = '\0';
 	return number;
-}
-
-static const char *skip_space(const char *text)
-{
-	while (isspace((unsigned char)*text))
-		text++;
-	return text;
-}
-
-char *text_trim(char *text)
-{
-	char *end = text + strlen(text);
-
-	while (end > text && isspace((unsigned char)end[-1]))
-		*--end = '\0';
-	return (char *)skip_space(text);
-}
-
-/* Returns what follows the number, or NULL. */
-static const char *scan_number(const char *text, int base, uint64_t *value)
-{
-	char *end;
-
-	text = skip_space(text);
-	if (!isdigit((unsigned char)*text))
-		return NULL;
-	errno = 0;
-	*value = strtoull(text, &end, base);
-	return errno ? NULL : skip_space(end);
-}
-
-bool text_to_number(const char *text, int base, uint64_t *value)
-{
-	text = scan_number(text, base, value);
-	return text && !*text;
-}
-
-bool text_to_members(const char *text, bool *members, size_t size)
-{
-	uint64_t first, last;
-
-	do {
-		text = scan_number(text, 10, &first);
-		if (!text)
-			return false;
-		last = first;
-		if (*text == '-')
-			text = scan_number(text + 1, 10, &last);
-		if (!text || last < first || last >= size)
-			return false;
-		while (first <= last)
-			members[first++] = true;
-	} while (*text++ == ',');
-	return !text[-1];
-}
-
-/* @field is just after "%q". Returns the closing brace. */
-static const char *expand_variable(FILE *out, const char *pattern, const char *field)
-{
-	const char *end = strchr(field, '}');
-	char *name;
-
-	if (*field != '{' || !end)
-		die_usage("'%s': %%q needs a name in braces, as in %%q{PMI_RANK}", pattern);
-	name = must(strndup(field + 1, end - field - 1));
-	if (!getenv(name))
-		die_usage("'%s': the variable %s is not set", pattern, name);
-	fputs(getenv(name), out);
-	free(name);
-	return end;
-}
-
-char *text_expand(const char *pattern)
-{
-	struct utsname host;
-	char *name;
-	size_t size;
-	FILE *out = must(open_memstream(&name, &size));
-
-	for (const char *c = pattern; *c; c++) {
-		if (*c != '%' || *++c == '%')
-			fputc(*c, out);
-		else if (*c == 'h' && !uname(&host))
-			fputs(host.nodename, out);
-		else if (*c == 'p')
-			fprintf(out, "%d", getpid());
-		else if (*c == 'q')
-			c = expand_variable(out, pattern, c + 1);
-		else
-			die_usage("'%s': a %% must begin %%h, %%p, %%q{VARIABLE} or %%%%", pattern);
-	}
-	fclose(out);
-	return must(name);
 }

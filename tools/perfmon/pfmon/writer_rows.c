@@ -3,7 +3,7 @@
  * Counts as rows of CSV or JSON.
  */
 #include "row.h"
-#include "trigger/trigger.h"
+#include "trigger/calls.h"
 #include "writer.h"
 
 static const char *const qualities[] = {

@@ -5,20 +5,15 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "trigger/trigger.h"
+#include "trigger/calls.h"
 #include "writer.h"
 
 #define WIDE 26
 
-static struct number_text number(uint64_t value)
-{
-	return text_number(value, opt.number_style);
-}
-
 /* An estimate is marked, so that neither a person nor a script takes it for exact. */
 static struct number_text marked(uint64_t value, enum quality quality)
 {
-	struct number_text text = number(value);
+	struct number_text text = styled(value);
 
 	if (quality == COUNT_MISSING) {
 		text = (struct number_text){ "not-counted" };
@@ -46,13 +41,13 @@ static void explain(FILE *file, const struct count *count)
 		fprintf(file, " # %s", count->total_ns ? "its set never ran" : count->missed);
 		return;
 	}
-	fprintf(file, " # estimated: raw %s in %.2f%% of the time, ", number(count->raw).text,
+	fprintf(file, " # estimated: raw %s in %.2f%% of the time, ", styled(count->raw).text,
 		100 * estimate.coverage);
 	if (estimate.quality == COUNT_ROUGH)
 		fputs("too few turns for an interval", file);
 	else
-		fprintf(file, "95%% interval %s to %s", number(estimate.low).text,
-			number(estimate.high).text);
+		fprintf(file, "95%% interval %s to %s", styled(estimate.low).text,
+			styled(estimate.high).text);
 }
 
 static void end_line(FILE *file, const struct count *count)
@@ -168,7 +163,7 @@ static void write_means(struct output *output, const struct subject *subject,
 		if (spread->count)
 			fprintf(file, " # mean of %" PRIu64 " run%s, stddev %.1f, min %s, max %s",
 				spread->count, plural(spread->count), spread_deviation(spread),
-				number(spread->min).text, number(spread->max).text);
+				styled(spread->min).text, styled(spread->max).text);
 		else
 			explain(file, &subject->counts[i]);
 		end_line(file, &subject->counts[i]);

@@ -7,6 +7,8 @@
 
 #include <json-c/json_tokener.h>
 
+#include "../pfmon/file_name.h"
+#include "../pfmon/parse.h"
 #include "../pfmon/row.h"
 #include "unit.h"
 
@@ -26,15 +28,15 @@ TEST(parsing_numbers_and_lists)
 	bool members[8] = {};
 	uint64_t value;
 
-	CHECK(text_to_number(" 0x10\r\n", 0, &value) && value == 16);
-	CHECK(!text_to_number("-1", 0, &value));
-	CHECK(!text_to_number("18446744073709551616", 0, &value));
-	CHECK(!text_to_number("1k", 0, &value));
+	CHECK(parse_number(" 0x10\r\n", 0, &value) && value == 16);
+	CHECK(!parse_number("-1", 0, &value));
+	CHECK(!parse_number("18446744073709551616", 0, &value));
+	CHECK(!parse_number("1k", 0, &value));
 
-	CHECK(text_to_members("0, 2 - 4,7\n", members, 8));
+	CHECK(parse_members("0, 2 - 4,7\n", members, 8));
 	CHECK(!memcmp(members, (bool []){ 1, 0, 1, 1, 1, 0, 0, 1 }, 8));
 	for (size_t i = 0; i < ARRAY_SIZE(bad_lists); i++)
-		CHECK(!text_to_members(bad_lists[i], members, 8));
+		CHECK(!parse_members(bad_lists[i], members, 8));
 }
 
 TEST(escaping)
@@ -108,5 +110,5 @@ TEST(csv_text_is_no_formula)
 TEST(file_names)
 {
 	setenv("RANK", "%h", true);
-	CHECK_TEXT(text_expand("a.%q{RANK}.%%p"), "a.%h.%p");
+	CHECK_TEXT(file_name_expand("a.%q{RANK}.%%p"), "a.%h.%p");
 }

@@ -50,7 +50,7 @@ static void report(struct output *output, struct subject *subject)
 		write_totals(output->file, subject);
 }
 
-const struct module compact_module = {
+const struct smpl_module compact_module = {
 	.name = "compact",
 	.description = "one line for each sample",
 	.options = "--resolve-addresses",
@@ -59,7 +59,7 @@ const struct module compact_module = {
 	.report = report,
 };
 
-const struct module late_compact_module = {
+const struct smpl_module late_compact_module = {
 	.name = "compact",
 	.format = PFM_DFL_SMPL_NAME,
 	.print = print_late,

@@ -24,7 +24,7 @@ static void print(struct output *output, const struct subject *subject, const st
 		fprintf(file, "\tPMD%-3d:0x%016" PRIx64 "\n", __builtin_ctzll(pmds), *value++);
 }
 
-const struct module detailed_module = {
+const struct smpl_module detailed_module = {
 	.name = "detailed",
 	.description = "every sample, with its fields named",
 	.options = "--resolve-addresses",

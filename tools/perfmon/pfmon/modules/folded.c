@@ -100,7 +100,7 @@ static void report(struct output *output, struct subject *subject)
 	}
 }
 
-const struct module folded_module = {
+const struct smpl_module folded_module = {
 	.name = "folded",
 	.description = "call stacks by frame pointer, for flame graphs",
 	.options = "--smpl-show-top",

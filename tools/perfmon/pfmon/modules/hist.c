@@ -175,7 +175,7 @@ static void report(struct output *output, struct subject *subject)
 
 #define HIST_OPTIONS "--smpl-per-function --smpl-show-top --smpl-cum-threshold --resolve-addresses"
 
-const struct module hist_module = {
+const struct smpl_module hist_module = {
 	.name = "inst-hist",
 	.description = "a histogram of the sampled addresses",
 	.options = HIST_OPTIONS,
@@ -184,7 +184,7 @@ const struct module hist_module = {
 	.report = report,
 };
 
-const struct module pebs_module = {
+const struct smpl_module pebs_module = {
 	.name = "pebs",
 	.description = "a histogram of the addresses that Intel's PEBS records",
 	.options = HIST_OPTIONS " --smpl-ignore-pids",

@@ -24,7 +24,7 @@ struct sample {
 };
 
 /* What to do with samples: either @print each, or @add it to a table for @report. */
-struct module {
+struct smpl_module {
 	const char *name;
 	const char *description;
 	const char *options;
@@ -38,8 +38,8 @@ struct module {
 	void (*report)(struct output *output, struct subject *subject);
 };
 
-extern const struct module hist_module, pebs_module, folded_module;
-extern const struct module detailed_module, compact_module, late_compact_module, raw_module;
+extern const struct smpl_module hist_module, pebs_module, folded_module;
+extern const struct smpl_module detailed_module, compact_module, late_compact_module, raw_module;
 
 /* With no image unless addresses are being resolved */
 struct location sample_locate(const struct sample *sample, uint64_t address);

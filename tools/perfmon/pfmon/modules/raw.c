@@ -9,7 +9,7 @@ static void print(struct output *output, const struct subject *subject, const st
 	fwrite(sample->entry, sample->size, 1, output->file);
 }
 
-const struct module raw_module = {
+const struct smpl_module raw_module = {
 	.name = "raw",
 	.description = "the entries of the kernel's default format, in binary",
 	.options = "none",

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "../row.h"
-#include "window.h"
+#include "calls.h"
 
 static size_t call_size(void)
 {
@@ -84,11 +84,6 @@ static struct call_summary summarize_event(const struct calls *calls, unsigned i
 	return summary;
 }
 
-static struct number_text number(uint64_t value)
-{
-	return text_number(value, opt.number_style);
-}
-
 static void begin_row(struct row *row, const char *type, const struct subject *subject,
 		      unsigned int event)
 {
@@ -104,7 +99,7 @@ static void write_call(struct output *output, const struct subject *subject, siz
 	struct row row;
 
 	if (opt.format == FORMAT_TEXT) {
-		fprintf(output->file, "%s %s call %zu%s\n", number(call->counts[event]).text,
+		fprintf(output->file, "%s %s call %zu%s\n", styled(call->counts[event]).text,
 			events[event].hw.name, index + 1, call->finished ? "" : " # unfinished");
 		return;
 	}
@@ -125,8 +120,8 @@ static void write_summary(struct output *output, const struct subject *subject, 
 			summary.calls, plural(summary.calls));
 		if (summary.calls)
 			fprintf(output->file, ", min %s, median %s, p99 %s, max %s",
-				number(summary.min).text, number(summary.median).text,
-				number(summary.p99).text, number(summary.max).text);
+				styled(summary.min).text, styled(summary.median).text,
+				styled(summary.p99).text, styled(summary.max).text);
 		fputc('\n', output->file);
 		return;
 	}

@@ -15,6 +15,17 @@ struct calls {
 	size_t count;
 };
 
+struct output;
+struct subject;
+
+/* A call begins or ends at the subject's latest readings. */
+void calls_begin(struct subject *subject);
+void calls_end(struct subject *subject, bool finished);
+
+void calls_merge(struct calls *sum, const struct calls *part);
+void calls_clear(struct calls *calls);
+void calls_write(struct output *output, const struct subject *subject);
+
 struct call_summary {
 	uint64_t calls, min, median, p99, max;
 };

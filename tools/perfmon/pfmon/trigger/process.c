@@ -8,6 +8,7 @@
 #include <sys/uio.h>
 
 #include "../launch.h"
+#include "../proc.h"
 #include "../space.h"
 #include "../table.h"
 #include "module.h"

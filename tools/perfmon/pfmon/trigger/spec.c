@@ -4,6 +4,7 @@
  */
 #include <ctype.h>
 
+#include "../parse.h"
 #include "spec.h"
 #include "trigger.h"
 
@@ -20,20 +21,20 @@ static char *find_separator(char *text)
 
 bool trigger_parse(struct trigger *trigger, const char *text)
 {
-	char *rest = text_trim(xstrdup(text)), *mark;
+	char *rest = parse_trim(xstrdup(text)), *mark;
 
 	trigger->text = xstrdup(rest);
 	mark = find_separator(rest);
 	if (mark) {
 		*mark = '\0';
-		rest = text_trim(rest);
+		rest = parse_trim(rest);
 		if (!*rest)
 			return false;
 		trigger->module = (strchr(rest, '/') ? realpath(rest, NULL) : NULL) ?: rest;
-		rest = text_trim(mark + 1);
+		rest = parse_trim(mark + 1);
 	}
 	if (isdigit((unsigned char)*rest))
-		return text_to_number(rest, 0, &trigger->number) && trigger->number;
+		return parse_number(rest, 0, &trigger->number) && trigger->number;
 
 	mark = strchr(rest, '@');
 	if (mark) {

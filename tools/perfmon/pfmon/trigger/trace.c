@@ -3,7 +3,6 @@
  * Holding a thread at a breakpoint with ptrace, and otherwise staying out of its
  * way. Nothing here interrupts a thread, or changes its registers or memory.
  */
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <search.h>
@@ -14,6 +13,8 @@
 
 #include "../image.h"
 #include "../launch.h"
+#include "../loop.h"
+#include "../proc.h"
 #include "../stream.h"
 #include "thread.h"
 #include "trigger.h"
@@ -88,7 +89,7 @@ static void restart(enum __ptrace_request how, pid_t tid, int signal)
 /* Returns NULL for a new process that is not measured. */
 static struct thread *meet(pid_t tid)
 {
-	pid_t pid = proc_status(tid, "Tgid");
+	pid_t pid = proc_process(tid);
 	bool measured;
 
 	streams_drain();
@@ -229,7 +230,7 @@ static void begin(void)
 	sigprocmask(SIG_BLOCK, &job_signals, NULL);
 
 	/* Each breakpoint takes a descriptor. */
-	original_files = raise_file_limit();
+	original_files = loop_raise_limit();
 	ended = false;
 }
 
@@ -282,7 +283,7 @@ static bool attach_thread(pid_t pid, pid_t tid)
 
 	/* A thread that has exited refuses too, and so does the child of one that we trace. */
 	error = errno;
-	tracer = proc_status(tid, "TracerPid");
+	tracer = proc_status(tid, "TracerPid", 10);
 	streams_drain();
 	if (tracer && tracer != getpid())
 		die("triggers need ptrace, and process %d is tracing thread %d", tracer, tid);
@@ -293,39 +294,22 @@ static bool attach_thread(pid_t pid, pid_t tid)
 
 void trace_attach(pid_t tid)
 {
-	pid_t pid = proc_status(tid, "Tgid");
-	char *path = xasprintf("/proc/%d/task", pid);
-	DIR *directory = opendir(path);
-	bool again = directory;
+	pid_t pid = proc_process(tid);
 
 	begin();
-	while (again) {
-		again = false;
-		rewinddir(directory);
-		for (struct dirent *entry; (entry = readdir(directory));)
-			if (atoi(entry->d_name))
-				again |= attach_thread(pid, atoi(entry->d_name));
-	}
-	if (directory)
-		closedir(directory);
-	free(path);
+	while (proc_visit_threads(pid, attach_thread))
+		;
 }
 
 static void disarm_node(const void *node, VISIT order, void *signalled)
 {
 	struct thread *thread = *(struct thread *const *)node;
-	const char *pending;
-	char *status;
 
 	if (order != postorder && order != leaf)
 		return;
 	thread_disarm(thread);
-	status = read_text("/proc/%d/status", thread->tid);
-	pending = status ? strstr(status, "\nSigPnd:") : NULL;
-	if (pending && !thread->job_stopped &&
-	    (strtoull(strchr(pending, ':') + 1, NULL, 16) & BIT_ULL(SIGSTOP - 1)))
+	if (!thread->job_stopped && (proc_status(thread->tid, "SigPnd", 16) & BIT_ULL(SIGSTOP - 1)))
 		*(bool *)signalled = true;
-	free(status);
 }
 
 /*

@@ -8,7 +8,6 @@
 #ifndef PFMON_TRIGGER_H
 #define PFMON_TRIGGER_H
 
-#include "../output.h"
 #include "../task.h"
 
 /* spec.c: parse the trigger options, and refuse those that make no sense. */
@@ -30,10 +29,5 @@ void window_end_program(struct task *task);
 void window_end_result(struct task *task);
 /* Report the triggers that never fired. Returns false if one named nothing. */
 bool windows_summarize(void);
-
-/* calls.c: --per-call */
-void calls_merge(struct calls *sum, const struct calls *part);
-void calls_clear(struct calls *calls);
-void calls_write(struct output *output, const struct subject *subject);
 
 #endif /* PFMON_TRIGGER_H */

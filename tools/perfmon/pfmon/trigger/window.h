@@ -8,8 +8,4 @@
 /* Open or close the window of a stopped thread. Returns false if it is not being measured. */
 bool window_cross(pid_t tid, enum edge edge);
 
-/* calls.c: a call begins or ends at the subject's latest readings. */
-void calls_begin(struct subject *subject);
-void calls_end(struct subject *subject, bool finished);
-
 #endif /* PFMON_TRIGGER_WINDOW_H */
