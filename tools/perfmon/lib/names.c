@@ -23,6 +23,9 @@ static const char *const synonyms[][4] = {
 	  "BR_INST_RETIRED:ALL_BRANCHES" },
 };
 
+#define NR_ROWS		ARRAY_SIZE(synonyms)
+#define NR_COLUMNS	ARRAY_SIZE(*synonyms)
+
 static pfm_pmu_info_t host_pmu;
 
 /* libpfm4 lists a model's own PMU and the architectural one; take the richer. */
@@ -88,7 +91,7 @@ static int refuse_unknown(const char *name)
 	pfm_event_info_t event = {};
 	char hint[PFM_MAX_REASON];
 
-	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
+	for (size_t i = 0; i < NR_ROWS; i++)
 		pfm_suggest(&near, synonyms[i][0]);
 	while (pfm_next_event(&event) > 0)
 		pfm_suggest(&near, event.name);
@@ -138,35 +141,51 @@ static int tidy(const char *text, char *name)
 	return 0;
 }
 
-static bool is_known(const char *name)
+/* Each look-up searches all of libpfm4's events, so the answers are kept. */
+static bool is_known(size_t row, size_t column)
 {
+	static _Atomic enum { UNASKED, NO, YES } answers[NR_ROWS][NR_COLUMNS];
 	pfm_event_info_t event;
 
-	return describe(pfm_find_event(name), &event) && event.pmu == host_pmu.pmu;
+	if (answers[row][column] == UNASKED)
+		answers[row][column] = describe(pfm_find_event(synonyms[row][column]), &event) &&
+				       event.pmu == host_pmu.pmu ? YES : NO;
+	return answers[row][column] == YES;
+}
+
+/* What this processor calls the synonym at @row and @column, or NULL */
+static const char *local_name(size_t row, size_t column)
+{
+	if (column && is_known(row, column))
+		return synonyms[row][column];
+	for (column = 1; column < NR_COLUMNS; column++)
+		if (is_known(row, column))
+			return synonyms[row][column];
+	return NULL;
 }
 
 /* Change a synonym that this processor does not use into one that it does. */
 static void localize(char *name)
 {
-	char stem[NAME_SIZE], rest[NAME_SIZE];
-	int length = stem_length(name);
+	size_t length = stem_length(name), rest = strlen(name + length) + 1;
+	const char *local = NULL;
 
-	snprintf(stem, sizeof(stem), "%.*s", length, name);
-	snprintf(rest, sizeof(rest), "%s", name + length);
-	for (size_t row = 0; row < ARRAY_SIZE(synonyms); row++) {
-		const char *local = NULL;
-		bool listed = false;
+	for (size_t row = 0; row < NR_ROWS; row++)
+		for (size_t column = 0; column < NR_COLUMNS; column++)
+			if (!strncmp(name, synonyms[row][column], length) &&
+			    !synonyms[row][column][length])
+				local = local_name(row, column);
+	if (!local || strlen(local) + rest > NAME_SIZE)
+		return;
+	memmove(name + strlen(local), name + length, rest);
+	memcpy(name, local, strlen(local));
+}
 
-		for (size_t i = 0; i < ARRAY_SIZE(*synonyms); i++)
-			listed |= !strcmp(stem, synonyms[row][i]);
-		if (!listed || is_known(stem))
-			continue;
-		for (size_t i = 1; !local && i < ARRAY_SIZE(*synonyms); i++)
-			if (is_known(synonyms[row][i]))
-				local = synonyms[row][i];
-		if (local && strlen(local) + strlen(rest) < NAME_SIZE)
-			stpcpy(stpcpy(name, local), rest);
-	}
+static bool is_core_pmu(pfm_pmu_t id)
+{
+	pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
+
+	return id == host_pmu.pmu || (!pfm_get_pmu_info(id, &pmu) && pmu.type == PFM_PMU_TYPE_CORE);
 }
 
 int pfm_event_parse(const char *name, unsigned int levels, struct pfm_event *event)
@@ -177,7 +196,6 @@ int pfm_event_parse(const char *name, unsigned int levels, struct pfm_event *eve
 	pfm_pmu_encode_arg_t encoding = {
 		.size = sizeof(encoding), .codes = codes, .count = ARRAY_SIZE(codes),
 	};
-	pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
 	pfm_event_info_t info;
 	int error;
 
@@ -191,8 +209,7 @@ int pfm_event_parse(const char *name, unsigned int levels, struct pfm_event *eve
 		return refuse_unknown(event->name);
 	if (error)
 		return refuse_attributes(event->name, error);
-	if (!describe(encoding.idx, &info) || pfm_get_pmu_info(info.pmu, &pmu) ||
-	    pmu.type != PFM_PMU_TYPE_CORE)
+	if (!describe(encoding.idx, &info) || !is_core_pmu(info.pmu))
 		return pfm_refuse(EINVAL, "%s is not an event of the processor's own PMU",
 				  event->name);
 	if (encoding.count > 1)
