@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -70,9 +71,19 @@ static void apply(const struct setting *setting)
 	close(fd);
 }
 
+static int finish_output(void)
+{
+	if (ferror(stdout) || fclose(stdout))
+		err(EXIT_FAILURE, "cannot write standard output");
+	return EXIT_SUCCESS;
+}
+
 int main(int argc, char **argv)
 {
-	int *wanted = NULL, count = 0, code;
+	static int *wanted;
+	int count = 0, code;
+
+	signal(SIGPIPE, SIG_IGN);
 
 	/* A mistake anywhere on the command line must change nothing. */
 	while ((code = getopt_long(argc, argv, "khvV", options, NULL)) != -1) {
@@ -81,12 +92,12 @@ int main(int argc, char **argv)
 			errx(EXIT_FAILURE, "try --help");
 		case 'h':
 			fputs(usage, stdout);
-			return EXIT_SUCCESS;
+			return finish_output();
 		case 'v':
 		case 'V':
 			printf("pfdbg version %s\n", VERSION);
 			printf("kernel perfmon version %s", kernel_version());
-			return EXIT_SUCCESS;
+			return finish_output();
 		}
 		wanted = reallocarray(wanted, count + 1, sizeof(*wanted));
 		if (!wanted)
@@ -101,6 +112,5 @@ int main(int argc, char **argv)
 	kernel_version();
 	for (int i = 0; i < count; i++)
 		apply(&settings[wanted[i]]);
-	free(wanted);
 	return EXIT_SUCCESS;
 }

@@ -12,7 +12,8 @@
 #include "image.h"
 #include "output.h"
 
-#define VDSO "[vdso]"
+#define VDSO		"[vdso]"
+#define KALLSYMS	"/proc/kallsyms"
 
 enum { ID_PATH, ID_DEVICE, ID_INODE, ID_SECONDS, ID_NANOSECONDS, ID_WORDS };
 
@@ -26,6 +27,10 @@ struct image {
 static struct table images;
 static struct image kernel = { .path = "kernel" };
 static const char *first_program;
+
+/* From --symbol-file or --sysmap-file */
+static struct symtab given;
+static uint64_t kernel_shift;
 
 /* A build can put one program after another at the same path. */
 static void identify(const char *path, uint64_t *id)
@@ -81,7 +86,7 @@ static void read_vdso(struct symtab *table)
 	char *path = xasprintf("/proc/self/fd/%d", fd);
 
 	if (write(fd, header, size) > 0)
-		symtab_read_elf(table, path, true, true);
+		symtab_read_elf(table, path, true);
 	free(path);
 	close(fd);
 }
@@ -89,41 +94,69 @@ static void read_vdso(struct symtab *table)
 static void load(struct image *image)
 {
 	bool replaced = opt.symbol_file && image->path == first_program;
+	const char *problem = NULL;
 	uint64_t id[ID_WORDS];
 
 	identify(image->path, id);
 	if (!strcmp(image->path, VDSO))
 		read_vdso(&image->table);
 	else if (id[ID_INODE] && !memcmp(id, image->id, sizeof(id)))
-		symtab_read_elf(&image->table, image->path, true, !replaced);
+		problem = symtab_read_elf(&image->table, image->path, !replaced);
 	else if (*image->path == '/' && image->path[1] != '/')
-		warning("no symbols for %s, which has gone or changed", image->path);
-	if (replaced)
-		symtab_read_elf(&image->table, opt.symbol_file, false, true);
+		problem = "it has gone or changed";
+
+	if (replaced) {
+		image->table.symbols = given.symbols;
+		image->table.nr_symbols = given.nr_symbols;
+	} else if (problem) {
+		warning("no symbols for %s: %s", image->path, problem);
+	}
 	finish_loading(image);
+}
+
+/* A file has the addresses at which the kernel was linked, and KASLR moves it. */
+static uint64_t find_kernel_shift(void)
+{
+	uint64_t linked = symtab_start_of(&given, "_stext"), running;
+	struct symtab table = {};
+
+	if (!linked)
+		return 0;
+	symtab_read_map(&table, KALLSYMS);
+	running = symtab_start_of(&table, "_stext");
+	symtab_clear(&table);
+	if (!running)
+		warning("%s shows no addresses, so the kernel is taken to be where it was linked",
+			KALLSYMS);
+	return running ? running - linked : 0;
 }
 
 static void load_kernel(void)
 {
-	const char *path = opt.sysmap_file ?: "/proc/kallsyms";
-
-	if (opt.symbol_file && opt.system_wide) {
-		path = opt.symbol_file;
-		symtab_read_elf(&kernel.table, path, false, true);
-	} else if (!symtab_read_map(&kernel.table, path) && opt.sysmap_file) {
-		die_usage("cannot read --sysmap-file %s: %m", path);
+	if (opt.sysmap_file || (opt.symbol_file && opt.system_wide)) {
+		kernel.table = given;
+	} else {
+		symtab_read_map(&kernel.table, KALLSYMS);
+		if (!kernel.table.nr_symbols)
+			warning("no kernel symbols: %s shows no addresses", KALLSYMS);
 	}
-	if (!kernel.table.nr_symbols)
-		warning("no kernel symbols: %s shows no addresses", path);
 	finish_loading(&kernel);
 }
 
 void images_init(void)
 {
-	if (opt.symbol_file && !symtab_read_elf(NULL, opt.symbol_file, false, false))
-		die_usage("--symbol-file %s is not a readable ELF file", opt.symbol_file);
-	if (opt.sysmap_file)
-		load_kernel();
+	const char *path = opt.symbol_file ?: opt.sysmap_file, *problem;
+
+	if (!path)
+		return;
+	problem = opt.symbol_file ? symtab_read_elf(&given, path, true) :
+				    symtab_read_map(&given, path);
+	if (problem || !given.nr_symbols)
+		die_usage("--%s-file %s: %s", opt.symbol_file ? "symbol" : "sysmap", path,
+			  problem ?: "it has no symbols of code");
+	if (opt.sysmap_file || opt.system_wide)
+		kernel_shift = find_kernel_shift();
+	symtab_sort(&given);
 }
 
 void images_note_program(const char *path)
@@ -152,7 +185,7 @@ struct location image_locate_kernel(uint64_t address)
 {
 	if (!kernel.loaded)
 		load_kernel();
-	return locate(&kernel, address);
+	return locate(&kernel, address - kernel_shift);
 }
 
 const char *location_module(const struct location *location)

@@ -7,12 +7,14 @@
 #include <unistd.h>
 
 #include "context.h"
+#include "image.h"
 #include "launch.h"
 #include "output.h"
 #include "results.h"
 #include "sampling.h"
 #include "session.h"
 #include "signals.h"
+#include "sink.h"
 #include "trigger/trigger.h"
 
 static void set_up(void)
@@ -23,6 +25,7 @@ static void set_up(void)
 	events_parse();
 	if (opt.sampling)
 		sampling_prepare();
+	images_init();
 	context_assign();
 	if (!opt.verbose)
 		return;
@@ -42,7 +45,7 @@ static int measure(void)
 		warning("this PMU is a test back end that does not count; expect no results");
 	output_init();
 	do {
-		go_on = session_run() && !WIFSIGNALED(command.status);
+		go_on = session_run() && !WIFSIGNALED(command.status) && !sinks_have_failed();
 		status = status ?: command.status;
 	} while (go_on && --runs);
 
@@ -52,6 +55,7 @@ static int measure(void)
 	}
 	if (!windows_summarize())
 		status = status ?: W_EXITCODE(EXIT_USAGE, 0);
+	output_finish();
 	return status;
 }
 
@@ -59,6 +63,8 @@ int main(int argc, char **argv)
 {
 	int status = 0;
 
+	signals_init();
+	stdout = sink_open(STDOUT_FILENO, "standard output");
 	options_parse(argc, argv);
 	if (opt.inform) {
 		opt.inform(opt.inform_argument);
@@ -71,7 +77,8 @@ int main(int argc, char **argv)
 			status = measure();
 	}
 
-	if (!output_finish())
+	fclose(stdout);
+	if (sinks_have_failed())
 		return EXIT_FAILED;
 	if (!WIFSIGNALED(status))
 		return WEXITSTATUS(status);

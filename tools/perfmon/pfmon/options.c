@@ -119,6 +119,19 @@ static char *join(char **words)
 	return must(text);
 }
 
+static int next_option(int argc, char **argv, const char *letters, const struct option *longs)
+{
+	const char *word = argv[optind] ?: "";
+	int code;
+
+	/* getopt_long() explains a mistake better than we could, but escapes nothing. */
+	opterr = !*text_skip_plain(word);
+	code = getopt_long(argc, argv, letters, longs, NULL);
+	if (code == '?' && !opterr)
+		die_usage("bad option '%s'; try --help", word);
+	return code;
+}
+
 void options_parse(int argc, char **argv)
 {
 	struct option longs[option_table_size + 1], *next_long = longs;
@@ -142,7 +155,7 @@ void options_parse(int argc, char **argv)
 	argv[0] = "pfmon";
 	opt.command_line = join(argv);
 	array_add(opt.sets, opt.nr_sets);
-	while ((code = getopt_long(argc, argv, letters, longs, NULL)) != -1)
+	while ((code = next_option(argc, argv, letters, longs)) != -1)
 		apply(&option_table[row_index(code)], optarg, &earlier[row_index(code)]);
 	if (optind < argc)
 		opt.command = &argv[optind];

@@ -4,6 +4,7 @@
  * is being written, so any number of them need one descriptor.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <search.h>
 #include <sys/stat.h>
@@ -11,15 +12,15 @@
 
 #include "file_name.h"
 #include "output.h"
+#include "sink.h"
 
 static struct output standard = { .shared = true, .fresh = true };
 static struct place {
-	char *path;			/* set if each subject gets its own file */
-	struct output *output;		/* otherwise */
+	struct output *output;		/* NULL if each subject gets its own file, */
+	char *path;			/* whose name begins with this */
 } places[NR_DESTINATIONS];
 
 static void *written_paths;
-static bool failed;
 
 static bool was_written(const char *path)
 {
@@ -42,32 +43,26 @@ static struct output *fall_back(const char *path)
 static struct output *open_file(const char *path, enum destination destination, bool shared)
 {
 	bool again = was_written(path);
-	FILE *file = fopen(path, again || (opt.append && destination == TO_COUNTS) ? "ae" : "we");
+	bool append = again || (opt.append && destination == TO_COUNTS);
+	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : O_TRUNC), 0666);
 	struct output *output;
 
-	if (!file)
+	if (fd < 0)
 		return fall_back(path);
 	output = xcalloc(1, sizeof(*output));
 	*output = (struct output){
-		.file = file, .shared = shared, .fresh = !again, .continues = ftell(file) > 0,
-		.path = xstrdup(path),
+		.file = sink_open(fd, path), .shared = shared, .fresh = !again,
+		.continues = append && lseek(fd, 0, SEEK_END) > 0, .path = xstrdup(path),
 	};
 	return output;
 }
 
 static void close_file(struct output *output)
 {
-	if (ferror(output->file) | fclose(output->file)) {
-		/* Not warning(): standard output may be what was just closed. */
-		fputs("pfmon: cannot write ", stderr);
-		text_print(stderr, output->path ?: "standard output");
-		fprintf(stderr, ": %s\n", strerror(errno));
-		failed = true;
-	}
+	fclose(output->file);
 	free(output->columns);
 	free(output->path);
-	if (output != &standard)
-		free(output);
+	free(output);
 }
 
 static bool has_file_per_subject(const char *path)
@@ -99,7 +94,7 @@ static void init_place(enum destination destination, const char *pattern)
 	if (has_file_per_subject(path)) {
 		place->path = xstrdup(path);
 		if (access(dirname(path), W_OK))
-			*place = (struct place){ .output = fall_back(place->path) };
+			place->output = fall_back(place->path);
 	} else if (counts && counts->path && !strcmp(counts->path, path)) {
 		place->output = counts;
 	} else {
@@ -115,17 +110,14 @@ void output_init(void)
 	init_place(TO_SAMPLES, opt.smpl_outfile);
 }
 
-bool output_finish(void)
+void output_finish(void)
 {
 	struct output *counts = places[TO_COUNTS].output, *samples = places[TO_SAMPLES].output;
 
-	standard.file = stdout;
 	if (samples && samples != counts && samples != &standard)
 		close_file(samples);
 	if (counts && counts != &standard)
 		close_file(counts);
-	close_file(&standard);
-	return !failed;
 }
 
 struct output *output_get(enum destination destination, const struct subject *subject)

@@ -17,8 +17,7 @@ struct output {
 
 /* Check the files' names, before anything runs. */
 void output_init(void);
-/* Returns whether everything could be written. */
-bool output_finish(void);
+void output_finish(void);
 
 /* Where @subject's results go. Put it back before getting another. */
 struct output *output_get(enum destination destination, const struct subject *subject);

@@ -85,7 +85,6 @@ void sampling_prepare(void)
 		die_usage("a CPU's counts cannot be printed with PEBS or --reset-non-smpl-periods");
 
 	opt.resolve |= module->resolves || opt.per_function || opt.print_syms;
-	images_init();
 }
 
 void sampling_request_buffers(size_t nr_contexts)

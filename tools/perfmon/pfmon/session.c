@@ -13,6 +13,7 @@
 #include "results.h"
 #include "session.h"
 #include "signals.h"
+#include "sink.h"
 
 /* With more live subjects than this, read them less often than every round. */
 #define SUBJECTS_PER_ROUND 8
@@ -119,7 +120,8 @@ bool session_run(void)
 	else
 		start();
 
-	while (!ended && (command.pid || !mode->is_over()))
+	/* A command is worth waiting for even if its results cannot be written. */
+	while (!ended && (command.pid || !(mode->is_over() || sinks_have_failed())))
 		loop_run_once();
 
 	loop_cancel_timers();

@@ -24,6 +24,16 @@ static void signal_arrived(void *unused)
 		handle(info.ssi_signo, info.ssi_code <= 0);
 }
 
+void signals_init(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGPIPE);
+	sigaddset(&set, SIGXFSZ);
+	sigprocmask(SIG_BLOCK, &set, &original_mask);
+}
+
 void signals_catch(void (*handler)(int signal, bool sent))
 {
 	static const int caught[] = { SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
@@ -39,7 +49,7 @@ void signals_catch(void (*handler)(int signal, bool sent))
 
 	/* Ignoring it would throw the command's status away. */
 	original_sigchld = signal(SIGCHLD, SIG_DFL);
-	sigprocmask(SIG_BLOCK, &set, &original_mask);
+	sigprocmask(SIG_BLOCK, &set, NULL);
 	signal_fd = signalfd(-1, &set, SFD_CLOEXEC);
 	if (signal_fd < 0)
 		die_errno("cannot catch signals");

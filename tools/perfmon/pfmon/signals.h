@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+/* Make a write that cannot be done fail with a cause, and not kill pfmon. */
+void signals_init(void);
 /*
  * From now on the loop calls @handler for SIGCHLD and for the signals that
  * would end pfmon. @sent says that a process sent it, and not the terminal.

@@ -4,6 +4,8 @@
  * finds the symbols, in a separate debug file if need be.
  */
 #include <ctype.h>
+#include <errno.h>
+#include <sys/stat.h>
 
 #include <elfutils/libdwfl.h>
 
@@ -17,7 +19,7 @@ char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 static void add_symbol(struct symtab *table, struct symbol symbol, const char *name, bool local)
 {
 	symbol.name = must(strndup(name, strcspn(name, "@")));
-	symbol.rank = !symbol.sized << 20 | local << 16 | strspn(name, "_") << 8 |
+	symbol.rank = !symbol.sized << 20 | local << 16 | MIN(strspn(name, "_"), 255) << 8 |
 		      MIN(strlen(symbol.name), 255);
 	*array_add(table->symbols, table->nr_symbols) = symbol;
 }
@@ -72,45 +74,113 @@ Dwfl_Module *symtab_open(const char *path, Dwfl **dwfl)
 	return module;
 }
 
-bool symtab_read_elf(struct symtab *table, const char *path, bool segments, bool symbols)
+/* The section headers come last, and libelf takes a file without them for stripped. */
+static const char *find_damage(Elf *elf)
 {
-	Dwfl *dwfl;
-	Dwfl_Module *module = symtab_open(path, &dwfl);
-	GElf_Addr bias;
+	GElf_Ehdr header;
+	size_t size;
 
-	if (module && segments)
-		read_segments(table, dwfl_module_getelf(module, &bias));
-	if (module && symbols)
-		read_symbols(table, module);
-	dwfl_end(dwfl);
-	return module;
+	if (!gelf_getehdr(elf, &header) || !elf_rawfile(elf, &size))
+		return elf_errmsg(-1);
+	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
+		return "not a program or a shared library";
+	if (header.e_shoff > size ||
+	    (uint64_t)header.e_shnum * header.e_shentsize > size - header.e_shoff)
+		return "the file is truncated";
+	return NULL;
 }
 
-/* Lines of "ADDRESS TYPE NAME [MODULE]", as in System.map and /proc/kallsyms */
-bool symtab_read_map(struct symtab *table, const char *path)
+const char *symtab_read_elf(struct symtab *table, const char *path, bool symbols)
 {
+	const char *problem;
+	Dwfl_Module *module;
+	struct stat status;
+	GElf_Addr bias;
+	Dwfl *dwfl;
+	Elf *elf;
+
+	if (stat(path, &status))
+		return strerror(errno);
+	if (!S_ISREG(status.st_mode))
+		return "not a regular file";
+
+	module = symtab_open(path, &dwfl);
+	elf = dwfl_module_getelf(module, &bias);
+	problem = elf ? find_damage(elf) : dwfl_errmsg(-1);
+	if (elf)
+		read_segments(table, elf);
+	if (!problem && symbols)
+		read_symbols(table, module);
+	dwfl_end(dwfl);
+	return problem;
+}
+
+/* "ADDRESS TYPE NAME [MODULE]", or nothing */
+static bool read_map_line(struct symtab *table, char *line, uint64_t *highest)
+{
+	static const char blanks[] = " \t\r\n";
+	char *address = strtok(line, blanks), *type = strtok(NULL, blanks);
+	char *name = strtok(NULL, blanks), *owner = strtok(NULL, "[] \t\r\n");
+	struct symbol symbol = { .end = UINT64_MAX };
+
+	if (!address)
+		return true;
+	if (!name || type[1] || strlen(address) > 16 ||
+	    address[strspn(address, "0123456789abcdefABCDEF")])
+		return false;
+	symbol.start = strtoull(address, NULL, 16);
+	*highest = MAX(*highest, symbol.start);
+	if (symbol.start && strchr("tTwW", *type)) {
+		symbol.owner = owner ? table_intern(owner) : NULL;
+		add_symbol(table, symbol, name, islower(*type));
+	}
+	return true;
+}
+
+const char *symtab_read_map(struct symtab *table, const char *path)
+{
+	static char bad_line[64];
 	FILE *file = fopen(path, "re");
+	const char *problem = NULL;
+	uint64_t highest = 0;
 	char *line = NULL;
 	size_t size;
 
 	if (!file)
-		return false;
-	while (getline(&line, &size, file) > 0) {
-		struct symbol symbol = { .end = UINT64_MAX };
-		char *rest, *type, *name, *owner;
-
-		symbol.start = strtoull(line, &rest, 16);
-		type = strtok(rest, " \t\r\n");
-		name = strtok(NULL, " \t\r\n");
-		owner = strtok(NULL, "[] \t\r\n");
-		if (!symbol.start || !name || !strchr("tTwW", *type))
+		return strerror(errno);
+	for (size_t number = 1; !problem && getline(&line, &size, file) > 0; number++) {
+		if (read_map_line(table, line, &highest))
 			continue;
-		symbol.owner = owner ? table_intern(owner) : NULL;
-		add_symbol(table, symbol, name, islower(*type));
+		snprintf(bad_line, sizeof(bad_line), "line %zu is not ADDRESS TYPE NAME", number);
+		problem = bad_line;
 	}
+	if (ferror(file))
+		problem = strerror(errno);
 	free(line);
 	fclose(file);
-	return true;
+
+	/* Modules lie beyond the end of a System.map, and are not its last function. */
+	for (size_t i = 0; i < table->nr_symbols; i++)
+		if (table->symbols[i].start < highest)
+			table->symbols[i].end = highest;
+	return problem;
+}
+
+uint64_t symtab_start_of(const struct symtab *table, const char *name)
+{
+	for (size_t i = 0; i < table->nr_symbols; i++)
+		if (!strcmp(table->symbols[i].name, name))
+			return table->symbols[i].start;
+	return 0;
+}
+
+void symtab_clear(struct symtab *table)
+{
+	for (size_t i = 0; i < table->nr_symbols; i++)
+		free(table->symbols[i].name);
+	free(table->symbols);
+	free(table->segments);
+	*table = (struct symtab){};
 }
 
 static int compare_symbols(const void *left, const void *right)

@@ -28,11 +28,15 @@ struct symtab {
 struct Dwfl;
 struct Dwfl_Module *symtab_open(const char *path, struct Dwfl **dwfl);
 
-/* These two add to @table, and return whether the file could be read. */
-bool symtab_read_elf(struct symtab *table, const char *path, bool segments, bool symbols);
-bool symtab_read_map(struct symtab *table, const char *path);
+/* These two add to @table. They return what is wrong with the file, or NULL. */
+const char *symtab_read_elf(struct symtab *table, const char *path, bool symbols);
+/* The format is that of System.map and /proc/kallsyms. */
+const char *symtab_read_map(struct symtab *table, const char *path);
+/* Before sorting, which drops aliases: where @name is, or 0. */
+uint64_t symtab_start_of(const struct symtab *table, const char *name);
 /* Call this between reading and searching. */
 void symtab_sort(struct symtab *table);
+void symtab_clear(struct symtab *table);
 
 /* The address that the file gives to its byte at @offset */
 uint64_t symtab_address(const struct symtab *table, uint64_t offset);

@@ -51,14 +51,19 @@ char *text_escape(const char *text)
 	return escaped;
 }
 
+const char *text_skip_plain(const char *text)
+{
+	while (*text >= ' ' && *text <= '~' && *text != '\\')
+		text++;
+	return text;
+}
+
 void text_print(FILE *file, const char *text)
 {
-	const char *odd = text;
+	const char *odd = text_skip_plain(text);
 	char *escaped;
 
 	/* Most text needs no copy, and this is done for every task. */
-	while (*odd >= ' ' && *odd <= '~' && *odd != '\\')
-		odd++;
 	fwrite(text, 1, odd - text, file);
 	if (!*odd)
 		return;

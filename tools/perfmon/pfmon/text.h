@@ -12,6 +12,8 @@
  */
 char *text_escape(const char *text);
 void text_print(FILE *file, const char *text);
+/* Skip the ASCII that needs no escape. */
+const char *text_skip_plain(const char *text);
 
 enum number_style { NUMBER_PLAIN, NUMBER_US, NUMBER_EU, NUMBER_HEX };
 

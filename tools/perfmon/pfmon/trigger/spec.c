@@ -21,8 +21,10 @@ static char *find_separator(char *text)
 
 bool trigger_parse(struct trigger *trigger, const char *text)
 {
-	char *rest = parse_trim(xstrdup(text)), *mark;
+	char *rest, *mark;
 
+	trigger->parts = xstrdup(text);
+	rest = parse_trim(trigger->parts);
 	trigger->text = xstrdup(rest);
 	mark = find_separator(rest);
 	if (mark) {
@@ -67,7 +69,7 @@ static void define(enum edge edge, const char *code, const char *data)
 		die_usage("give one %s trigger, for code or for data", edge_name(edge));
 	triggers[edge].data = data;
 	if ((code || data) && !trigger_parse(&triggers[edge], code ?: data))
-		die_usage("a trigger is [MODULE:]SYMBOL[@VERSION] or [MODULE:]ADDRESS, not '%s'",
+		die_usage("a trigger is [MODULE:]SYMBOL[@VERSION] or [MODULE:]0xADDRESS, not '%s'",
 			  code ?: data);
 }
 

@@ -10,6 +10,7 @@ enum edge { START, STOP, NR_EDGES };
 struct trigger {
 	const char *text;	/* NULL if it was not given */
 	bool data;
+	char *parts;		/* a copy, cut up into the next three */
 	char *module;		/* NULL for any */
 	char *symbol;		/* NULL for a number */
 	char *version;		/* NULL for the default */

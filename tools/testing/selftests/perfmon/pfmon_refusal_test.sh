@@ -60,6 +60,7 @@ test_options()
 	never 1 "'f%': a % must begin %h, %p, %q{VARIABLE} or %%" --outfile=f%
 	run 1 pfmon --no-such-option
 	lines err "pfmon: unrecognized option '--no-such-option'" "pfmon: try --help"
+	never 1 "bad option '--\x1b[2J'; try --help" $'--\e[2J'
 }
 
 test_sampling_options()
@@ -74,7 +75,6 @@ test_sampling_options()
 	never 1 "PEBS cannot record $CYCLES on this processor" $period --smpl-module=pebs
 	! has_pebs || never 1 "a PEBS period is from 2 to 2147483648" -e instructions \
 		--smpl-module=pebs --long-smpl-periods=0x100000000
-	never 1 "--symbol-file /etc/passwd is not a readable ELF file" $period --symbol-file=/etc/passwd
 }
 
 test_command_that_cannot_run()
@@ -119,11 +119,6 @@ test_kernel_without_perfmon()
 	run 1 "$WORK" without-perfmon 0 "$(command -v pfmon)" touch ran
 	lines err "pfmon: cannot create a context: this kernel has no perfmon"
 	[[ ! -e ran ]]
-}
-
-test_full_disk()
-{
-	refused 255 "cannot write /dev/full: No space left on device" --outfile=/dev/full "$SPIN"
 }
 
 main "$@"

@@ -250,7 +250,7 @@ test_refusals()
 	refused 1 "--trigger-data-ro: x86 cannot watch loads without stores" --trigger-data-ro "$SPIN"
 	refused 1 "code and data triggers cannot be used with --system-wide" \
 		--function=f --system-wide "$SPIN"
-	refused 1 "a trigger is [MODULE:]SYMBOL[@VERSION] or [MODULE:]ADDRESS, not 'libc:'" \
+	refused 1 "a trigger is [MODULE:]SYMBOL[@VERSION] or [MODULE:]0xADDRESS, not 'libc:'" \
 		--function=libc: "$SPIN"
 	refused 255 "cannot run 'absent': No such file or directory" --function=f absent
 }

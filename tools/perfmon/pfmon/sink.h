@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PFMON_SINK_H
+#define PFMON_SINK_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* A stream on @fd, which it takes over. @name is for the message if a write fails. */
+FILE *sink_open(int fd, const char *name);
+/* Has any output been lost? */
+bool sinks_have_failed(void);
+
+#endif /* PFMON_SINK_H */
