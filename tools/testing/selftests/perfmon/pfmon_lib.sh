@@ -7,15 +7,22 @@
 # kselftest's runner preloads a library, which would be measured too.
 unset LD_PRELOAD
 
-HERE=$(realpath .)
+# Starting programs is most of the cost here, so the checks use builtins where
+# they can. With addresses fixed, an emulator translates each program only once.
+export LC_ALL=C
+ADDR_NO_RANDOMIZE=0x40000
+((0x$(</proc/self/personality) & ADDR_NO_RANDOMIZE)) || exec setarch -R "$0" "$@"
+
+cd -P . || exit
+HERE=$PWD
 SPIN=$HERE/pfmon_spin_prog
 RELAY=$HERE/pfmon_relay_prog
 WORK=$HERE/pfmon_work_prog
 
 SKIP=4
 WATCHDOG_FILE=/proc/sys/kernel/nmi_watchdog
-WATCHDOG=$(cat $WATCHDOG_FILE 2>/dev/null)
-PMU=$(cat /sys/kernel/perfmon/pmu_desc/model 2>/dev/null)
+read -r WATCHDOG 2>/dev/null <$WATCHDOG_FILE
+read -r PMU 2>/dev/null </sys/kernel/perfmon/pmu_desc/model
 
 # This processor's names for the portable events, and the counters that
 # "-e instructions,branches" gets
@@ -32,7 +39,7 @@ AMD64)
 esac
 
 # What makes $SPIN retire 10,000,004 instructions
-mapfile -t TEN_MILLION < <(seq 99)
+TEN_MILLION=({1..99})
 
 fail()
 {
@@ -72,16 +79,24 @@ between()
 # lines FILE LINE...: the file's whole text, apart from runs of spaces
 lines()
 {
-	local wanted
+	local wanted='' found='' words
 
-	printf -v wanted '%s\n' "${@:2}"
-	same "$(awk '{ $1 = $1; print }' "$1")" "${wanted%$'\n'}"
+	(($# == 1)) || printf -v wanted '%s\n' "${@:2}"
+	while read -ra words || ((${#words[@]})); do
+		found+=${words[*]}$'\n'
+	done <"$1"
+	same "$found" "$wanted"
 }
 
 # has FILE REGEX
 has()
 {
-	grep -aqE -- "$2" "$1" || fail "nothing in $1 matches '$2'"
+	local line
+
+	while IFS= read -r line || [[ $line ]]; do
+		[[ ! $line =~ $2 ]] || return 0
+	done <"$1"
+	fail "nothing in $1 matches '$2'"
 }
 
 # refused STATUS MESSAGE PFMON_ARGUMENT...: and it writes no result.
@@ -102,7 +117,13 @@ sum()
 # Drop the ids that follow a task's count.
 strip_ids()
 {
-	sed -Ei 's/ \([0-9]+,[0-9]+,[0-9]+\)$//' out
+	local line all
+
+	mapfile -t all <out
+	for line in "${all[@]}"; do
+		[[ ! $line =~ \ \([0-9]+,[0-9]+,[0-9]+\)$ ]] || line=${line% *}
+		printf '%s\n' "$line"
+	done >out
 }
 
 # wait_until COMMAND...
@@ -112,7 +133,7 @@ wait_until()
 
 	until "$@" &>/dev/null; do
 		((SECONDS < deadline)) || fail "gave up waiting for: $*"
-		sleep 0.05
+		read -rt 0.05 <>"$SCRATCH/never" || true
 	done
 }
 
@@ -150,6 +171,12 @@ stop_watchdog()
 	echo 0 >$WATCHDOG_FILE
 }
 
+# randomized COMMAND...: at random addresses, as is usual outside these tests
+randomized()
+{
+	setarch "$HOSTTYPE" "$@"
+}
+
 # as_nobody COMMAND...: its files are in reach only if they are in this directory.
 as_nobody()
 {
@@ -159,30 +186,32 @@ as_nobody()
 # main [NAME...]
 main()
 {
-	local top name number=0 failures=0 status
+	local name number=0 failures=0 status
 
 	# shellcheck disable=SC2046
-	(($#)) || set -- $(declare -F | sed -n 's/^declare -f test_//p')
+	(($#)) || set -- $(compgen -A function test_)
+	set -- "${@#test_}"
 	echo "TAP version 13"
 	if ! command -v pfmon >/dev/null; then
 		echo "1..0 # SKIP pfmon is not on PATH"
 		return $SKIP
 	fi
 	echo "1..$#"
-	top=$(mktemp -d)
-	chmod 755 "$top"
+	SCRATCH=$(mktemp -d)
+	chmod 755 "$SCRATCH"
+	mkdir -m 777 "${@/#/$SCRATCH/}"
+	mkfifo "$SCRATCH/never"
 	for name; do
-		mkdir -m 777 "$top/$name"
-		(set -e; cd "$top/$name"; "test_$name") </dev/null &>"$top/log"
+		(set -e; cd "$SCRATCH/$name"; "test_$name") </dev/null &>"$SCRATCH/log"
 		status=$?
 		((++number))
-		((status == SKIP)) || sed 's/^/# /' "$top/log"
+		((status == SKIP)) || [[ ! -s $SCRATCH/log ]] || sed 's/^/# /' "$SCRATCH/log"
 		case $status in
 		0) echo "ok $number $name" ;;
-		"$SKIP") echo "ok $number $name # SKIP $(<"$top/log")" ;;
+		"$SKIP") echo "ok $number $name # SKIP $(<"$SCRATCH/log")" ;;
 		*) echo "not ok $number $name" && ((++failures)) ;;
 		esac
 	done
-	rm -rf "$top"
+	rm -rf "$SCRATCH"
 	((!failures))
 }

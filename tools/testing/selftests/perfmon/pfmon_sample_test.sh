@@ -48,7 +48,8 @@ test_functions_of_a_pie()
 
 	! has_pebs || modules+=(pebs)
 	for module in "${modules[@]}"; do
-		sample 10000 --smpl-module="$module" --smpl-per-function --smpl-show-top=3 \
+		run 0 randomized pfmon -e instructions --long-smpl-periods=10000 \
+			--smpl-module="$module" --smpl-per-function --smpl-show-top=3 \
 			"$WORK" functions 1000000
 		same "$(awk '!/^#/ { $1 = $2 = $3 = $4 = ""; print }' out | xargs)" \
 			"heavy<pfmon_work_prog> Work::run(unsigned long)<pfmon_work_prog> light<pfmon_work_prog>"
@@ -81,6 +82,14 @@ test_kernel_symbols()
 	# Skid can carry a sample into user mode.
 	same "$(sum 1 'everything<kernel>')" "$(sum 1 '<kernel>| 0xffff')"
 	between "$(sum 1 'everything<kernel>')" $(($(total) / 2)) "$(total)"
+}
+
+# As with KASLR, the kernel is not where its System.map says.
+test_system_map_of_a_kernel_that_has_moved()
+{
+	sed -n 's/^ffffffff\(.* [tT] [^[]*\)$/ffff8000\1/p' /proc/kallsyms >map
+	sample 10007 -k --smpl-per-function --sysmap-file=map "$WORK" syscalls 20000
+	has out ' do_syscall_64<kernel>$'
 }
 
 test_user_profile_has_no_kernel_address()

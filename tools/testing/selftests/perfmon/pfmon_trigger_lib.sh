@@ -22,15 +22,23 @@ measure()
 # The counts of the calls in "out", on one line
 call_counts()
 {
-	awk '$3 == "call" { printf "%s%s", n++ ? " " : "", $1 }' out
+	local count kind counts=()
+
+	while read -r count _ kind _; do
+		[[ $kind != call ]] || counts+=("$count")
+	done <out
+	echo "${counts[*]}"
 }
 
 # calls COUNTS FUNCTION PFMON_ARGUMENT...
 calls()
 {
+	local all
+
 	measure --per-call --function="$2" "${@:3}"
 	same "$(call_counts)" "$1"
-	same "$(tail -n 1 out)" "$((${1// /+})) $INSNS"
+	mapfile -t all <out
+	same "${all[-1]}" "$((${1// /+})) $INSNS"
 }
 
 # Each count of a call in "out" with how often it occurs, as "21x3 41x1"

@@ -15,6 +15,14 @@ test_addresses()
 		"$SHARED"
 }
 
+test_random_layout()
+{
+	for place in twin shared "pfmon_trigger_shared:$(address_of twin "$SHARED")"; do
+		run 0 randomized pfmon -e instructions --function="$place" "$SHARED"
+		lines out "123 $INSNS"
+	done
+}
+
 test_library_aliases_and_versions()
 {
 	for program in "$SHARED"{,_32}; do
