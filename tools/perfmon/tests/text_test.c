@@ -32,6 +32,8 @@ TEST(parsing_numbers_and_lists)
 	CHECK(!parse_number("-1", 0, &value));
 	CHECK(!parse_number("18446744073709551616", 0, &value));
 	CHECK(!parse_number("1k", 0, &value));
+	CHECK(!parse_number("0100000", 0, &value));
+	CHECK(parse_number("010", 10, &value) && value == 10);
 
 	CHECK(parse_members("0, 2 - 4,7\n", members, 8));
 	CHECK(!memcmp(members, (bool []){ 1, 0, 1, 1, 1, 0, 0, 1 }, 8));

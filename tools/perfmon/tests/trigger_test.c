@@ -34,7 +34,9 @@ TEST(a_scope_is_no_module)
 
 TEST(a_trigger_must_name_something)
 {
-	static const char *const bad[] = { "", " ", ":f", "libc:", "f@", "@V", "0", "12z" };
+	static const char *const bad[] = {
+		"", " ", ":f", "libc:", "f@", "@V", "0", "12z", "0000000000401007",
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
 		CHECK(!trigger_parse(&(struct trigger){}, bad[i]));

@@ -18,19 +18,6 @@ void unit_add(const char *name, void (*run)(void))
 	*array_add(tests, nr_tests) = (struct test){ name, run };
 }
 
-void unit_check(bool holds, const char *claim, const char *file, int line)
-{
-	if (holds)
-		return;
-	printf("# %s:%d: not true: %s\n", file, line, claim);
-	exit(EXIT_FAILURE);
-}
-
-void unit_check_text(const char *text, const char *want, const char *file, int line)
-{
-	unit_check(!strcmp(text, want), xasprintf("'%s' is '%s'", text, want), file, line);
-}
-
 int main(void)
 {
 	int failed = 0, status;

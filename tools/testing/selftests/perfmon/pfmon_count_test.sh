@@ -111,7 +111,8 @@ test_timeout_kills_the_command()
 
 test_works_on_a_traced_program()
 {
-	run 0 strace -f -o trace pfmon -e instructions "$SPIN"
+	# A sanitized pfmon could not look for leaks under a tracer.
+	LSAN_OPTIONS=detect_leaks=0 run 0 strace -f -o trace pfmon -e instructions "$SPIN"
 	lines out "100004 $INSNS"
 	same "$(grep -c 'ptrace(' trace)" 0
 	run 0 pfmon --follow-all --exec-split-results -e instructions strace -o trace "$SPIN"

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Trying many command lines in one process, although a refusal is an exit().
+ */
+#include <setjmp.h>
+#include <unistd.h>
+
+#include "../pfmon/context.h"
+#include "../pfmon/file_name.h"
+#include "../pfmon/sampling.h"
+#include "../pfmon/trigger/spec.h"
+#include "check.h"
+#include "command_line.h"
+
+#define MAX_WORDS 100
+
+static jmp_buf *catcher;
+static bool montecito;
+
+void __wrap_exit(int status)
+{
+	if (!catcher)
+		__real_exit(status);
+	CHECK(status == EXIT_USAGE);
+	longjmp(*catcher, 1);
+}
+
+/* Of the kernel's files, only the PMU's model is read on the way. */
+char *__wrap_read_text(const char *path_format, ...)
+{
+	CHECK_TEXT(path_format, "/sys/kernel/perfmon/pmu_desc/model");
+	return xstrdup(montecito ? "Montecito" : "Intel Core");
+}
+
+void command_line_assume_montecito(void)
+{
+	montecito = true;
+}
+
+static void forget_last_try(void)
+{
+	free(events);
+	free(event_sets);
+	free(opt.sets);
+	free(opt.command_line);
+	regfree(&opt.exec_regex);
+	events = NULL;
+	nr_events = 0;
+	event_sets = NULL;
+	memset(&opt, 0, sizeof(opt));
+	memset(triggers, 0, sizeof(triggers));
+
+	/* This makes getopt() drop the rest of a word such as -uk. */
+	optind = 0;
+	getopt(1, (char *[]){ "pfmon", NULL }, "+");
+}
+
+static void set_up(int argc, char **argv)
+{
+	setenv("LIBPFM_FORCE_PMU", "core", true);
+	available.set_avail_pmcs[0] = montecito ? 0xfff0 : 0x30003;
+	available.set_avail_pmds[0] = montecito ? 0xfff0 : 0x70003;
+
+	options_parse(argc, argv);
+	if (opt.inform)
+		return;
+	options_check();
+	events_parse();
+	if (opt.sampling)
+		sampling_prepare();
+	context_assign();
+	free(file_name_expand(opt.outfile ?: ""));
+}
+
+static bool is_accepted(int argc, char **argv)
+{
+	jmp_buf landing;
+
+	catcher = &landing;
+	if (setjmp(landing)) {
+		catcher = NULL;
+		return false;
+	}
+	set_up(argc, argv);
+	catcher = NULL;
+	return true;
+}
+
+const char *command_line_try(const char *words)
+{
+	static char *argv[MAX_WORDS + 1], *copy, *said;
+	FILE *real_stderr = stderr;
+	bool accepted;
+	int argc = 1;
+	size_t size;
+
+	forget_last_try();
+	free(copy);
+	free(said);
+	copy = xstrdup(words);
+	for (char *rest = copy; rest && argc < MAX_WORDS;)
+		argv[argc++] = strsep(&rest, "\n");
+	argv[argc] = NULL;
+
+	stderr = must(open_memstream(&said, &size));
+	accepted = is_accepted(argc, argv);
+	fclose(stderr);
+	stderr = real_stderr;
+	return accepted ? NULL : said;
+}
