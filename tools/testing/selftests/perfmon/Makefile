@@ -35,7 +35,7 @@ include triggers/files.mk
 OVERRIDE_TARGETS := 1
 include $(KERNEL_TREE)/tools/testing/selftests/lib.mk
 
-CFLAGS += -O2 -g -Wall -Werror -pthread -fno-omit-frame-pointer
+CFLAGS += -O2 -g -Wall -Werror -pthread -D_GNU_SOURCE= -fno-omit-frame-pointer
 CFLAGS += -I$(LIBRARY)/include -idirafter ../../../../include/uapi
 # This lets "../kselftest_harness.h" resolve from outside the tree as well.
 CFLAGS += -isystem $(selfdir)/kselftest
