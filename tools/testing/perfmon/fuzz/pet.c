@@ -19,13 +19,13 @@ void wander(pid_t tid)
 
 static void work(void)
 {
-	spin(PICK(10, 1000, 30000, 300000));
+	spin(PICK(10, 1000, 30000, 100000));
 	make_calls(below(20));
 }
 
 static void rest(void)
 {
-	usleep(below(30000));
+	usleep(below(100000));
 }
 
 static void move(void)

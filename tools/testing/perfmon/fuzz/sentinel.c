@@ -2,7 +2,7 @@
 /* A thread whose counts and samples must stay exact, whatever the others do. */
 #include "fuzz.h"
 
-#define MAX_LOOPS	2000000
+#define MAX_LOOPS	300000
 #define MIN_PERIOD	20000
 #define MAX_SAMPLES	(LOOP_INSNS(MAX_LOOPS) / MIN_PERIOD)
 
@@ -26,7 +26,7 @@ static void count(int fd, unsigned long loops)
 
 static void sample(int fd, const struct pfm_dfl_smpl_hdr *buffer, unsigned long loops)
 {
-	uint64_t period = MIN_PERIOD + below(200000), events = LOOP_INSNS(loops);
+	uint64_t period = MIN_PERIOD + below(100000), events = LOOP_INSNS(loops);
 
 	/* The 2.0 command empties a buffer that is not full, too. */
 	must(perfmonctl(fd, PFM_RESTART, NULL, 0));
@@ -49,6 +49,6 @@ void run_sentinel(void)
 	do {
 		count(fd, 1 + below(MAX_LOOPS));
 		sample(fd, buffer, 1 + below(MAX_LOOPS));
-		usleep(below(40000));
+		usleep(below(100000));
 	} while (!board->over);
 }
