@@ -104,8 +104,8 @@ void run_chaos(const pid_t *actors, int count)
 	victims = actors;
 	nr_victims = count;
 	while (!board->over) {
-		act(actions, ARRAY_SIZE(actions));
-		usleep(below(60000));
+		act_sparingly(actions, ARRAY_SIZE(actions), 10);
+		usleep(below(100000));
 	}
 	write_text(WATCHDOG, "0");
 }

@@ -16,7 +16,7 @@
 
 #define NR_SETS		4	/* ids that the requests use */
 #define NR_COMMANDS	(PFM_CMD_REPORT + 1)
-#define STEPS		2000	/* of each thread in a round */
+#define STEPS		10000	/* of each thread in a round */
 
 enum phase {
 	PHASE_SENTINEL,		/* its session rules out system-wide ones */
@@ -75,6 +75,7 @@ struct action {
 };
 
 void act(const struct action *actions, size_t count);
+void act_sparingly(const struct action *actions, size_t count, unsigned int percent);
 
 /* call.c */
 extern const char *actor_name;

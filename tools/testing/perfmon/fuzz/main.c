@@ -9,7 +9,7 @@
 struct board *board;
 bool tracing;
 
-static uint64_t seed = 1, first, rounds = 8, seconds;
+static uint64_t seed = 1, first, rounds = 4, seconds;
 
 static void usage(void)
 {

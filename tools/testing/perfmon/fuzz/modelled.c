@@ -323,11 +323,11 @@ static void step_work(void)
 void run_modelled(void)
 {
 	static const struct action steps[] = {
-		{ 20, step_write_pmcs }, { 25, step_write_pmds }, { 40, step_read_pmds },
-		{ 20, step_load }, { 25, step_start }, { 10, step_stop }, { 10, step_restart },
-		{ 6, step_unload }, { 10, step_create_set }, { 3, step_delete_set },
-		{ 6, step_set_info }, { 15, step_status }, { 3, step_check_samples },
-		{ 15, step_work }, { 4, replace },
+		{ 80, step_write_pmcs }, { 100, step_write_pmds }, { 200, step_read_pmds },
+		{ 50, step_load }, { 100, step_start }, { 50, step_stop }, { 30, step_restart },
+		{ 15, step_unload }, { 20, step_create_set }, { 4, step_delete_set },
+		{ 30, step_set_info }, { 80, step_status }, { 3, step_check_samples },
+		{ 20, step_work }, { 4, replace },
 	};
 
 	pet = start_pet(false);
@@ -337,7 +337,7 @@ void run_modelled(void)
 	for (int i = 0; i < STEPS; i++) {
 		m = &models[below(ARRAY_SIZE(models))];
 		v20 = one_in(4);
-		if (one_in(400))
+		if (one_in(STEPS / 3))
 			step_replace_pet();
 		else
 			act(steps, ARRAY_SIZE(steps));

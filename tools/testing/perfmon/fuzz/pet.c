@@ -23,11 +23,6 @@ static void work(void)
 	make_calls(below(20));
 }
 
-static void rest(void)
-{
-	usleep(below(100000));
-}
-
 static void move(void)
 {
 	wander(0);
@@ -80,14 +75,14 @@ static void start_child(void)
 void be_pet(uint64_t seed, bool reckless)
 {
 	static const struct action actions[] = {
-		{ 16, work }, { 16, rest }, { 4, move }, { 2, map_code },
+		{ 32, work }, { 4, move }, { 2, map_code },
 		{ 2, start_thread }, { 2, start_child }, { 1, start_again },
 	};
 
 	is_reckless = reckless;
 	seed_random(seed);
 	for (;;)
-		act(actions, ARRAY_SIZE(actions));
+		act_sparingly(actions, ARRAY_SIZE(actions), 4);
 }
 
 /* On return it leads a process group, and holds none of our descriptors. */

@@ -2,6 +2,10 @@
 /* Every choice that the fuzzer makes comes from here, so that a seed repeats them. */
 #include "fuzz.h"
 
+#include <time.h>
+
+#define MAX_PAUSE_US	1500000
+
 static __thread uint64_t state;
 
 void seed_random(uint64_t seed)
@@ -39,4 +43,23 @@ void act(const struct action *actions, size_t count)
 	for (lot = below(total); lot >= actions->weight; actions++)
 		lot -= actions->weight;
 	actions->run();
+}
+
+static uint64_t busy_microseconds(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+	return time.tv_sec * 1000000ULL + time.tv_nsec / 1000;
+}
+
+/* Act, and sleep so as to take @percent of a CPU. On a slow kernel the calls still get the rest. */
+void act_sparingly(const struct action *actions, size_t count, unsigned int percent)
+{
+	unsigned int stretch = below(200 / percent);
+	uint64_t start = busy_microseconds(), pause;
+
+	act(actions, count);
+	pause = (busy_microseconds() - start) * stretch;
+	usleep(pause < MAX_PAUSE_US ? pause : MAX_PAUSE_US);
 }

@@ -7,8 +7,8 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-#define TICK_US		20000
-#define WILD_PATIENCE	(2000000 / TICK_US)	/* in ticks without a call */
+#define TICK_US		100000
+#define WILD_PATIENCE	(5000000 / TICK_US)	/* in ticks without a call */
 #define PATIENCE	(120000000 / TICK_US)
 
 struct round this_round;

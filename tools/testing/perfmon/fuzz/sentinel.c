@@ -6,6 +6,9 @@
 #define MIN_PERIOD	20000
 #define MAX_SAMPLES	(LOOP_INSNS(MAX_LOOPS) / MIN_PERIOD)
 
+static const struct pfm_dfl_smpl_hdr *buffer;
+static int fd;
+
 static void expect(const char *what, uint64_t expected, uint64_t seen, unsigned long loops)
 {
 	if (seen != expected)
@@ -15,8 +18,9 @@ static void expect(const char *what, uint64_t expected, uint64_t seen, unsigned 
 }
 
 /* The hardware's part of the counter wraps on the way, as often as not. */
-static void count(int fd, unsigned long loops)
+static void count(void)
 {
+	unsigned long loops = 1 + below(MAX_LOOPS);
 	uint64_t first = (random64() >> 2 | (BIT(31) - 1)) - below(4 * loops);
 
 	set_count(fd, INSNS, first);
@@ -24,8 +28,9 @@ static void count(int fd, unsigned long loops)
 	expect("the count", first + LOOP_INSNS(loops), count_of(fd, INSNS), loops);
 }
 
-static void sample(int fd, const struct pfm_dfl_smpl_hdr *buffer, unsigned long loops)
+static void sample(void)
 {
+	unsigned long loops = 1 + below(MAX_LOOPS);
 	uint64_t period = MIN_PERIOD + below(100000), events = LOOP_INSNS(loops);
 
 	/* The 2.0 command empties a buffer that is not full, too. */
@@ -38,17 +43,15 @@ static void sample(int fd, const struct pfm_dfl_smpl_hdr *buffer, unsigned long 
 
 void run_sentinel(void)
 {
+	static const struct action actions[] = { { 1, count }, { 1, sample } };
 	uint64_t size = room_for(MAX_SAMPLES + 1, 0);
-	int fd = must(try_buffer(0, PFM_DFL_SMPL_NAME, size));
-	const void *buffer = map_buffer(fd, size);
 
+	fd = must(try_buffer(0, PFM_DFL_SMPL_NAME, size));
+	buffer = map_buffer(fd, size);
 	must(try_program(fd, 0, BIT(INSNS), USER));
 	load_self(fd);
 	board->sentinel_ready = true;
 
-	do {
-		count(fd, 1 + below(MAX_LOOPS));
-		sample(fd, buffer, 1 + below(MAX_LOOPS));
-		usleep(below(100000));
-	} while (!board->over);
+	while (!board->over)
+		act_sparingly(actions, ARRAY_SIZE(actions), 8);
 }

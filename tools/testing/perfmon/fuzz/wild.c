@@ -109,7 +109,7 @@ static void start_child(void)
 static void step(void)
 {
 	static const struct action actions[] = {
-		{ 1000, make_call }, { 100, make_session }, { 300, use_file }, { 80, work },
+		{ 8000, make_call }, { 100, make_session }, { 300, use_file }, { 200, work },
 		{ 20, move_task }, { 20, signal_task }, { 10, use_perf },
 		{ 4, start_visitor }, { 2, start_child }, { 1, replace_pet },
 	};
@@ -167,7 +167,7 @@ void run_wild(void)
 		check(!pthread_create(&thread, NULL, thread_main, (void *)i));
 
 	while (threads_left) {
-		usleep(20000);
+		usleep(100000);
 		tidy_up();
 	}
 }
