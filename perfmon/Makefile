@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
 GCOV_PROFILE := $(CONFIG_PERFMON_GCOV)
+# gcov derives most counts from others, so one lost update can invent a hit.
+ccflags-$(CONFIG_PERFMON_GCOV) += -fprofile-update=atomic
 
 # The two interfaces
 obj-y += syscall.o native.o v20.o file.o reason.o

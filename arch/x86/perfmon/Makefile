@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 GCOV_PROFILE := $(CONFIG_PERFMON_GCOV)
+ccflags-$(CONFIG_PERFMON_GCOV) += -fprofile-update=atomic
 
 obj-y += probe.o checks.o reserve.o share.o counters.o nmi.o user.o
 obj-$(CONFIG_CPU_SUP_INTEL) += pebs.o format_pebs.o
