@@ -55,7 +55,7 @@ struct pfm_abi {
  * @first_fd: the descriptor that it was created with.
  * @abi: the interface that created it.
  * @cred: its creator's.
- * @pid_ns: its creator's; every id that it reports is in this namespace.
+ * @pid_ns: its creator's; the ids in samples and records are in this namespace.
  * @buffer_file: owns @monitor's buffer, if that can be mapped.
  * @refs: held by the file, and by a monitored task while it is in a hook.
  * @mutex: guards @loaded to @followers. The fields before it never change.

@@ -6,6 +6,7 @@
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/mm.h>
+#include <linux/pid_namespace.h>
 #include <linux/poll.h>
 #include <linux/seq_file.h>
 #include <linux/uaccess.h>
@@ -16,14 +17,26 @@
 /* Lends its name to every context, which saves making a dentry for each. */
 static struct file *pfm_first_file __ro_after_init;
 
+/* Samples and records are written once, with ids that elsewhere name other tasks. */
+static int pfm_check_namespace(const struct pfm_context *ctx, const char *what)
+{
+	if (task_active_pid_ns(current) != ctx->pid_ns)
+		return pfm_refuse(-EXDEV, "%s can only be read in the creator's pid namespace",
+				  what);
+	return 0;
+}
+
 static ssize_t pfm_read(struct file *file, char __user *buf, size_t size, loff_t *pos)
 {
 	struct pfm_context *ctx = file->private_data;
 	ssize_t ret;
 
 	for (;;) {
-		ret = ctx->flags & PFM_FL_RECORDS ? pfm_read_records(ctx, buf, size) :
-						    pfm_read_message(ctx, buf, size);
+		if (ctx->flags & PFM_FL_RECORDS)
+			ret = pfm_check_namespace(ctx, "records") ?:
+			      pfm_read_records(ctx, buf, size);
+		else
+			ret = pfm_read_message(ctx, buf, size);
 		if (ret != -EAGAIN)
 			break;
 
@@ -67,7 +80,7 @@ static int pfm_mmap(struct file *file, struct vm_area_struct *vma)
 		return pfm_map_view(ctx, vma);
 	if (!ctx->buffer_file)
 		return pfm_refuse(-EINVAL, "the context has no buffer to map");
-	return pfm_map_area(ctx->buffer_file, vma);
+	return pfm_check_namespace(ctx, "samples") ?: pfm_map_area(ctx->buffer_file, vma);
 }
 
 static int pfm_release(struct inode *inode, struct file *file)

@@ -105,8 +105,8 @@ static noinline void pfm_notify(struct pfm_monitor *mon, const struct pfm_sample
 		.type	= PFM_MSG_OVFL,
 		.pmds	= pmds,
 		.ip	= sample->ip,
-		.pid	= sample->pid,
-		.tid	= sample->tid,
+		.pid	= task_tgid_nr(sample->task),
+		.tid	= task_pid_nr(sample->task),
 		.set	= mon->set->id,
 		.cpu	= smp_processor_id(),
 	};

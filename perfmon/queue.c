@@ -4,6 +4,7 @@
  * and a copy that faults loses nothing.
  */
 #include <linux/fs.h>
+#include <linux/pid_namespace.h>
 #include <linux/poll.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
@@ -17,14 +18,30 @@ void pfm_init_queue(struct pfm_queue *queue)
 	init_waitqueue_head(&queue->readers);
 }
 
+static struct pfm_queued *pfm_nth_message(struct pfm_queue *queue, unsigned int n)
+{
+	return &queue->messages[(queue->first + n) % ARRAY_SIZE(queue->messages)];
+}
+
+static void pfm_drop_oldest(struct pfm_queue *queue)
+{
+	struct pfm_queued *oldest = pfm_nth_message(queue, 0);
+
+	put_pid(oldest->pid);
+	put_pid(oldest->tid);
+	queue->generation++;
+	queue->first = (queue->first + 1) % ARRAY_SIZE(queue->messages);
+	WRITE_ONCE(queue->count, queue->count - 1);
+}
+
 void __pfm_clear_queue(struct pfm_queue *queue)
 {
 	struct pfm_record *record, *next;
 	LIST_HEAD(records);
 
 	spin_lock_irq(&queue->lock);
-	WRITE_ONCE(queue->count, 0);
-	queue->generation++;
+	while (queue->count)
+		pfm_drop_oldest(queue);
 	WRITE_ONCE(queue->record_bytes, 0);
 	list_splice_init(&queue->records, &records);
 	spin_unlock_irq(&queue->lock);
@@ -43,10 +60,10 @@ void pfm_signal_reader(struct pfm_queue *queue)
 	kill_fasync(&queue->fasync, SIGIO, POLL_IN);
 }
 
-static struct pfm_message *pfm_nth_message(struct pfm_queue *queue,
-					   unsigned int n)
+static struct pid *pfm_get_global_pid(pid_t nr)
 {
-	return &queue->messages[(queue->first + n) % ARRAY_SIZE(queue->messages)];
+	guard(rcu)();
+	return get_pid(find_pid_ns(nr, &init_pid_ns));
 }
 
 /* The end message comes once for each load, and last. */
@@ -56,10 +73,12 @@ void pfm_queue_message(struct pfm_queue *queue, const struct pfm_message *msg)
 
 	spin_lock_irqsave(&queue->lock, flags);
 	if (queue->count < PFM_MAX_MESSAGES || msg->type == PFM_MSG_END) {
-		*pfm_nth_message(queue, queue->count) = *msg;
+		*pfm_nth_message(queue, queue->count) = (struct pfm_queued){
+			*msg, pfm_get_global_pid(msg->pid), pfm_get_global_pid(msg->tid)
+		};
 		WRITE_ONCE(queue->count, queue->count + 1);
 	} else {
-		pfm_nth_message(queue, queue->count - 1)->pmds |= msg->pmds;
+		pfm_nth_message(queue, queue->count - 1)->msg.pmds |= msg->pmds;
 	}
 	spin_unlock_irqrestore(&queue->lock, flags);
 	pfm_wake_reader(queue);
@@ -72,8 +91,14 @@ static bool pfm_peek_message(struct pfm_context *ctx, void *out, unsigned int *g
 
 	spin_lock_irq(&queue->lock);
 	found = queue->count;
-	if (found)
-		ctx->abi->encode(ctx, pfm_nth_message(queue, 0), out);
+	if (found) {
+		const struct pfm_queued *oldest = pfm_nth_message(queue, 0);
+		struct pfm_message msg = oldest->msg;
+
+		msg.pid = pid_vnr(oldest->pid);
+		msg.tid = pid_vnr(oldest->tid);
+		ctx->abi->encode(ctx, &msg, out);
+	}
 	*generation = queue->generation;
 	spin_unlock_irq(&queue->lock);
 	return found;
@@ -86,11 +111,8 @@ static bool pfm_drop_message(struct pfm_queue *queue, unsigned int generation)
 
 	spin_lock_irq(&queue->lock);
 	same = generation == queue->generation;
-	if (same) {
-		queue->generation++;
-		queue->first = (queue->first + 1) % ARRAY_SIZE(queue->messages);
-		WRITE_ONCE(queue->count, queue->count - 1);
-	}
+	if (same)
+		pfm_drop_oldest(queue);
 	spin_unlock_irq(&queue->lock);
 	return same;
 }

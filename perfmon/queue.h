@@ -10,6 +10,13 @@
 #define PFM_MAX_MESSAGES	32
 #define PFM_MAX_RECORD_BYTES	SZ_1M
 
+/* A message, with references that name its task in any namespace, even once dead */
+struct pfm_queued {
+	struct pfm_message	msg;
+	struct pid		*pid;
+	struct pid		*tid;
+};
+
 /* A record on its way to the reader; its type's fields follow @head. */
 struct pfm_record {
 	struct list_head	node;
@@ -37,7 +44,7 @@ struct pfm_queue {
 	struct list_head	records;
 	wait_queue_head_t	readers;
 	struct fasync_struct	*fasync;
-	struct pfm_message	messages[PFM_MAX_MESSAGES + 1];
+	struct pfm_queued	messages[PFM_MAX_MESSAGES + 1];
 };
 
 void pfm_init_queue(struct pfm_queue *queue);

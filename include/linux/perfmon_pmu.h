@@ -162,7 +162,7 @@ static __always_inline void pfm_use_pmds(struct pfm_set *set, u64 pmds)
  */
 #define PFM_STARTED_BY_THREAD	2
 
-/* An overflow message, before it takes the layout of either interface */
+/* A message before it takes either interface's layout; global ids until it is read */
 struct pfm_message {
 	u64		pmds;
 	u64		ip;

@@ -306,60 +306,88 @@ static int one_sample(void)
 	return sampling(0, room_for(1, 0), period_of(INSNS, 100, PFM_REGFL_OVFL_NOTIFY));
 }
 
-TEST_F(security, ids_are_those_of_the_creators_namespace)
+static long try_map(int fd)
 {
-	int fd = one_sample();
+	return (long)mmap(NULL, PAGE_BYTES, PROT_READ, MAP_PRIVATE, fd, 0);
+}
+
+static bool names(struct pfarg_ovfl_msg message, pid_t pid, pid_t tid)
+{
+	return message.msg_type == PFM_MSG_OVFL && message.msg_ovfl_pid == pid &&
+	       message.msg_ovfl_tid == tid;
+}
+
+static void *overflow_once(void *fd)
+{
+	load_self(*(int *)fd);
+	count_loop(*(int *)fd, 100);
+	return NULL;
+}
+
+TEST_F(security, descriptor_passed_into_a_pid_namespace)
+{
+	int fd = one_sample(), outsider = one_sample(), records = counting(PFM_FL_RECORDS, 1);
 	const struct pfm_dfl_smpl_hdr *hdr = map_buffer(fd, PAGE_BYTES);
+	struct pfm_rec_task record;
 	pid_t pid;
 
+	in_thread(overflow_once, &outsider);
+	load_self(records);
 	must(unshare(CLONE_NEWPID));
 	pid = fork_child();
 	if (!pid) {
-		int inner = one_sample();
+		check(was_refused(try_load(fd, 2), ESRCH, "no thread"));
+		check(names(next_message(outsider), 0, 0));
+		in_thread(overflow_once, &fd);
+		check(names(next_message(fd), 1, 2));
+		check(next_message(fd).msg_type == PFM_MSG_END);
+		overflow_once(&fd);
 
-		check(was_refused(try_load(inner, 2), ESRCH, "no thread"));
-		must(try_load(fd, 1));
-		count_loop(fd, 100);
-		check(next_message(fd).msg_ovfl_tid > 1);
-		must(pfm_unload_context(fd));
-
-		must(try_load(inner, 1));
-		count_loop(inner, 100);
-		check(next_message(inner).msg_ovfl_tid == 1);
-		hdr = map_buffer(inner, PAGE_BYTES);
-		_exit(entry_at(hdr, 0, 0)->pid != 1 || entry_at(hdr, 0, 0)->tgid != 1);
+		check(was_refused(try_map(fd), EXDEV, "creator's pid namespace"));
+		check(was_refused(read(records, &record, sizeof(record)), EXDEV, "records"));
+		_exit(pfm_self_bind(fd));
 	}
-	EXPECT_EQ(0, wait_for(pid));
+	ASSERT_EQ(0, wait_for(pid));
+
+	EXPECT_TRUE(names(next_message(fd), pid, pid));
 	EXPECT_EQ(pid, entry_at(hdr, 0, 0)->pid);
 	EXPECT_EQ(pid, entry_at(hdr, 0, 0)->tgid);
+	ASSERT_EQ(sizeof(record), read(records, &record, sizeof(record)));
+	EXPECT_EQ(gettid(), record.head.tid);
 }
 
-TEST_F(security, task_outside_the_namespace_has_id_zero)
+TEST_F(security, descriptor_passed_out_of_a_pid_namespace)
 {
-	const struct pfm_dfl_smpl_hdr *hdr;
-	struct pfarg_ovfl_msg message;
 	int sockets[2], fd;
 	pid_t pid;
+	char byte;
 
 	must(socketpair(AF_UNIX, SOCK_STREAM, 0, sockets));
 	must(unshare(CLONE_NEWPID));
 	pid = fork_child();
 	if (!pid) {
-		pass_descriptor(sockets[1], one_sample());
-		_exit(0);
+		const struct pfm_dfl_smpl_entry *entry;
+
+		fd = one_sample();
+		entry = entry_at(map_buffer(fd, PAGE_BYTES), 0, 0);
+		in_thread(overflow_once, &fd);
+		check(entry->tgid == 1 && entry->pid == 2);
+		overflow_once(&fd);
+		pass_descriptor(sockets[1], fd);
+
+		/* By now the sample is of a task outside. */
+		must(read(sockets[1], &byte, 1));
+		_exit(entry->tgid || entry->pid);
 	}
 	fd = receive_descriptor(sockets[0]);
-	ASSERT_EQ(0, wait_for(pid));
+	EXPECT_TRUE(names(next_message(fd), pid, pid));
+	EXPECT_REFUSED(try_map(fd), EXDEV, "samples");
 
-	hdr = map_buffer(fd, PAGE_BYTES);
-	load_self(fd);
-	count_loop(fd, 100);
-	message = next_message(fd);
-	EXPECT_EQ(0, message.msg_ovfl_pid);
-	EXPECT_EQ(0, message.msg_ovfl_tid);
-	ASSERT_EQ(1, hdr->hdr_count);
-	EXPECT_EQ(0, entry_at(hdr, 0, 0)->pid);
-	EXPECT_EQ(0, entry_at(hdr, 0, 0)->tgid);
+	must(pfm_unload_context(fd));
+	overflow_once(&fd);
+	EXPECT_TRUE(names(next_message(fd), getpid(), gettid()));
+	must(write(sockets[0], "", 1));
+	EXPECT_EQ(0, wait_for(pid));
 }
 
 TEST_F(security, settings_belong_to_root)
