@@ -145,6 +145,18 @@ static __always_inline int pfm_check_bitmap(unsigned int num, const char *field,
 	return 0;
 }
 
+/* A message holds an address, which the holder of a descriptor may have no right to. */
+static int pfm_check_notifier(struct pfm_context *ctx, const struct pfarg_pmd *req)
+{
+	const struct pfm_set *set = pfm_find_set(&ctx->monitor, req->reg_set);
+	u64 pmd = BIT_ULL(req->reg_num);
+	int err = set->notify_pmds & pmd ? 0 : pfm_permit(ctx, ctx->needs, ctx->monitor.task);
+
+	if (!err && pfm_past_start(&ctx->monitor))
+		err = pfm_check_notify(ctx, set, pmd, set->quiet_pmds);
+	return err;
+}
+
 static int pfm_check_sampling(struct pfm_context *ctx, const struct pfarg_pmd *req)
 {
 	u32 unknown = req->reg_flags & ~(PFM_REGFL_OVFL_NOTIFY | PFM_REGFL_RANDOM);
@@ -159,9 +171,8 @@ static int pfm_check_sampling(struct pfm_context *ctx, const struct pfarg_pmd *r
 		return pfm_refuse(-EINVAL, "pmd%u: a followed task cannot notify without a buffer",
 				  num);
 
-	if (req->reg_flags & PFM_REGFL_OVFL_NOTIFY && pfm_past_start(&ctx->monitor)) {
-		const struct pfm_set *set = pfm_find_set(&ctx->monitor, req->reg_set);
-		int err = pfm_check_notify(ctx, set, BIT_ULL(num), set->quiet_pmds);
+	if (req->reg_flags & PFM_REGFL_OVFL_NOTIFY) {
+		int err = pfm_check_notifier(ctx, req);
 
 		if (err)
 			return err;

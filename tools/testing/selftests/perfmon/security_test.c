@@ -199,6 +199,28 @@ TEST_F(security, root_passes_descriptors_to_a_plain_user)
 	end_worker(roots);
 }
 
+TEST_F(security, holder_cannot_turn_counting_into_sampling)
+{
+	struct pfarg_pmd notify = period_of(INSNS, 1000, PFM_REGFL_OVFL_NOTIFY);
+	int kernel = must(try_context(0)), other = counting(0, BIT(INSNS));
+	int notifying = counting(0, BIT(INSNS));
+	struct worker *roots = new_worker(), *sampled = new_worker();
+
+	must(try_program(kernel, 0, BIT(INSNS), KERNEL));
+	start_on(kernel, gettid());
+	start_on(other, roots->pid);
+	write_pmd(notifying, notify);
+	start_on(notifying, sampled->pid);
+	become(NOBODY, BIT(CAP_KILL));
+
+	EXPECT_REFUSED(pfm_write_pmds(kernel, &notify, 1), EACCES, "perf_event_paranoid");
+	EXPECT_REFUSED(pfm_write_pmds(other, &notify, 1), EPERM, "ptrace");
+	EXPECT_EQ(0, pfm_write_pmds(notifying, &notify, 1));
+	set_count(kernel, INSNS, 0);
+	end_worker(roots);
+	end_worker(sampled);
+}
+
 TEST_F(security, plain_user_passes_a_descriptor_to_root)
 {
 	struct worker *roots = new_worker();
