@@ -81,12 +81,11 @@ static void pfm_trace_registers(void)
 static struct pfm_context *pfm_alloc_context(const struct pfm_abi *abi, u32 flags,
 					     const struct pfm_format *format)
 {
-	struct pfm_context *ctx = kmem_cache_alloc(pfm_context_cache, GFP_KERNEL);
+	struct pfm_context *ctx = kmem_cache_zalloc(pfm_context_cache, GFP_KERNEL);
 
 	if (!ctx)
 		return NULL;
 
-	memset(ctx, 0, offsetof(struct pfm_context, queue.messages));
 	ctx->flags = flags;
 	ctx->abi = abi;
 	ctx->cred = get_current_cred();
@@ -160,7 +159,7 @@ void pfm_put_context(struct pfm_context *ctx)
 		return;
 
 	pfm_debug("free context");
-	pfm_clear_queue(&ctx->queue);
+	pfm_free_queue(&ctx->queue);
 	if (ctx->buffer_file)
 		fput(ctx->buffer_file);
 	else if (mon->buffer.data)

@@ -69,7 +69,7 @@ struct pfm_abi {
  * @monitor: its registers. Those of a pattern are never attached: followers copy
  *	them, and add their counts to them when they end.
  * @task_wait: monitored tasks wait here, for a restart or for the reader.
- * @queue: messages or records. Last, as its ring needs no clearing.
+ * @queue: messages or records.
  */
 struct pfm_context {
 	u32			flags;

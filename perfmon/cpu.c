@@ -70,7 +70,7 @@ static enum hrtimer_restart pfm_timer_expired(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-/* The caller holds cpu_hotplug_lock. */
+/* @mon is pinned. */
 void pfm_set_cpu_monitor(unsigned int cpu, struct pfm_monitor *mon)
 {
 	per_cpu(pfm_cpu.system_wide, cpu) = mon;

@@ -33,6 +33,17 @@ static int pfm_copy_buffer(struct pfm_buffer *buf, const struct pfm_buffer *patt
 	return 0;
 }
 
+static bool pfm_any_set_notifies(const struct pfm_monitor *mon)
+{
+	const struct pfm_set *set;
+
+	pfm_for_each_set(set, mon) {
+		if (set->notify_pmds)
+			return true;
+	}
+	return false;
+}
+
 /**
  * pfm_follow - give a task a follower
  * @ctx: a pattern with a session; its mutex is held.
@@ -57,6 +68,7 @@ int pfm_follow(struct pfm_context *ctx, struct task_struct *task, u16 set_id,
 	if (err)
 		goto free;
 
+	mon->flushes = pfm_any_set_notifies(mon);
 	mon->claimed = ctx->monitor.claimed;
 	mon->started = creator->started;
 	mon->start_on_exec = creator->start_on_exec;
@@ -117,12 +129,23 @@ static void pfm_add_to_total(struct pfm_monitor *total, struct pfm_monitor *mon)
 	pfm_add_gaps(&total->gaps, &mon->gaps);
 }
 
+/* Overflows that were waiting for room, or for a throttle to lift */
+static void pfm_count_unsampled(struct pfm_monitor *mon)
+{
+	struct pfm_set *set;
+
+	pfm_for_each_set(set, mon)
+		mon->gaps.lost_samples += hweight64(set->pending & ~set->precise_pmds);
+}
+
 /* Detach a follower, report it, keep its counts in the total, and free it. */
 void pfm_retire_follower(struct pfm_monitor *mon, u32 why)
 {
 	struct pfm_context *ctx = mon->ctx;
 
 	pfm_detach(mon);
+	if (mon->flushes)
+		pfm_count_unsampled(mon);
 	pfm_record_exit(mon, why);
 	pfm_add_to_total(&ctx->monitor, mon);
 

@@ -87,7 +87,8 @@ void pfm_init_monitor(struct pfm_monitor *mon, struct pfm_context *ctx)
 {
 	mon->ctx = ctx;
 	mon->cpu = -1;
-	init_irq_work(&mon->irq_work, pfm_deliver);
+	mon->deliver = IRQ_WORK_INIT(pfm_deliver);
+	mon->detain = IRQ_WORK_INIT_HARD(pfm_detain);
 }
 
 /* The thread is pinned and not exiting, so its ids are there to stay. */
@@ -184,7 +185,11 @@ void pfm_detach(struct pfm_monitor *mon)
 	struct file *view_file;
 
 	pfm_call(mon, pfm_unbind, &view_file);
-	irq_work_sync(&mon->irq_work);
+	if (pfm_holds_tasks(mon->ctx))
+		irq_work_sync(&mon->detain);
+	/* On PREEMPT_RT this takes a grace period, even for work that was never queued. */
+	if (mon->message.type)
+		irq_work_sync(&mon->deliver);
 
 	if (view_file)
 		fput(view_file);

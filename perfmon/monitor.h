@@ -21,7 +21,6 @@
 
 /* Bits of pfm_monitor.todo */
 enum {
-	PFM_TODO_NOTIFY,	/* deliver the message */
 	PFM_TODO_FLUSH,		/* turn the buffer into a record */
 	PFM_TODO_EXEC,		/* the thread is about to enter a new program */
 };
@@ -76,6 +75,7 @@ void pfm_set_cpu_monitor(unsigned int cpu, struct pfm_monitor *mon);
 void pfm_overflow(struct pfm_monitor *mon);
 void pfm_unmask(struct pfm_monitor *mon);
 void pfm_deliver(struct irq_work *work);
+void pfm_detain(struct irq_work *work);
 
 /* view.c */
 void pfm_update_view(struct pfm_monitor *mon);

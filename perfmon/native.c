@@ -44,11 +44,17 @@ static const struct pfm_abi pfm_native_abi = {
 static const struct pfm_format *pfm_named_format(const struct pfarg_create *req)
 {
 	const struct pfm_format *format;
+	int err;
 
 	if (!req->smpl_name[0])
 		return NULL;
 	if (!memchr(req->smpl_name, '\0', sizeof(req->smpl_name)))
 		return ERR_PTR(pfm_refuse(-EINVAL, "the format's name is not terminated"));
+
+	/* Looking for a format can load a module. */
+	err = pfm_permit_create(req->ctx.ctx_flags);
+	if (err)
+		return ERR_PTR(err);
 
 	format = pfm_get_format(req->smpl_name);
 	if (IS_ERR(format) || req->smpl_size == format->arg_size)

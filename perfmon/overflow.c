@@ -2,7 +2,7 @@
 /*
  * What an overflow leads to: a sample, a reset, masking, a notification.
  *
- * Up to pfm_deliver() this runs in an NMI or under a runqueue lock, with the
+ * Up to pfm_detain() this runs in an NMI or under a runqueue lock, with the
  * counters stopped. It takes no lock and allocates nothing.
  */
 #include <linux/pid.h>
@@ -38,12 +38,21 @@ static noinline void pfm_throttle(struct pfm_monitor *mon, u64 now)
  * The overshoot is what entering the interrupt adds to the counter, and leaving
  * it adds about as much. If a period is not well above their sum, the CPU does
  * little else. Measured in events, this holds however slow the machine is.
+ *
+ * A thread that counts only its own user mode harms nobody: it can be preempted or
+ * killed between any two samples.
  */
 static noinline void pfm_check_pace(struct pfm_monitor *mon, const struct pfm_sample *sample)
 {
-	const struct pfm_pmd *pmd = &sample->set->pmds[sample->pmd];
+	const struct pfm_set *set = sample->set;
+	u64 period = -set->pmds[sample->pmd].last_reset;
+	unsigned int num, alike = 0;
 
-	if (-pmd->last_reset > 4 * pmd->value + 16)
+	/* Counters with like periods can take turns to interrupt. */
+	pfm_for_each_reg(num, set->used_pmds & set->paced_pmds)
+		alike += (-set->pmds[num].last_reset - 1) / 16 <= period;
+
+	if (period - 1 >= 4 * alike * set->pmds[sample->pmd].value + 16)
 		return;
 
 	if (sample->time - mon->hasty_since > PFM_THROTTLE_WINDOW) {
@@ -83,17 +92,17 @@ static __always_inline void pfm_begin_sample(const struct pfm_monitor *mon, stru
 	}
 }
 
-static void pfm_defer(struct pfm_monitor *mon, int todo)
+static void pfm_ask_for_flush(struct pfm_monitor *mon)
 {
-	if (!test_and_set_bit(todo, &mon->todo))
-		irq_work_queue(&mon->irq_work);
+	if (!test_and_set_bit(PFM_TODO_FLUSH, &mon->todo))
+		irq_work_queue(&mon->detain);
 }
 
 static noinline void pfm_notify(struct pfm_monitor *mon, const struct pfm_sample *sample,
 				u64 pmds)
 {
 	if (mon->ctx->flags & PFM_FL_RECORDS) {
-		pfm_defer(mon, PFM_TODO_FLUSH);
+		pfm_ask_for_flush(mon);
 		return;
 	}
 
@@ -110,7 +119,9 @@ static noinline void pfm_notify(struct pfm_monitor *mon, const struct pfm_sample
 		.set	= mon->set->id,
 		.cpu	= smp_processor_id(),
 	};
-	pfm_defer(mon, PFM_TODO_NOTIFY);
+	if (mon->ctx->flags & PFM_FL_NOTIFY_BLOCK)
+		irq_work_queue(&mon->detain);
+	irq_work_queue(&mon->deliver);
 }
 
 /* Return true if the buffer is now full. */
@@ -134,9 +145,8 @@ static __always_inline bool pfm_store_sample(struct pfm_monitor *mon,
 	}
 
 	/* Flush early, so that a task in the kernel has room until it returns. */
-	if (unlikely(mon->ctx->flags & PFM_FL_RECORDS) && mon->set->notify_pmds &&
-	    buf->used > buf->size / 2)
-		pfm_defer(mon, PFM_TODO_FLUSH);
+	if (unlikely(mon->flushes) && buf->used > buf->size / 2)
+		pfm_ask_for_flush(mon);
 	return false;
 }
 
@@ -152,7 +162,7 @@ static noinline void pfm_hold(struct pfm_monitor *mon, const struct pfm_sample *
 {
 	struct pfm_set *set = mon->set;
 
-	if (set->ovfl_pmds & set->notify_pmds)
+	if (set->ovfl_pmds & set->notify_pmds || mon->flushes)
 		why |= PFM_MASK_NOTIFIED;
 
 	set->unreset |= handled;
@@ -174,8 +184,7 @@ static __always_inline void pfm_overflow_round(struct pfm_monitor *mon, struct p
 		sample->kernel = set->kernel_pmds >> num & 1;
 		sample->ip = pfm_sample_ip(sample);
 
-		/* A thread that counts only user mode can be preempted between any two samples. */
-		if (unlikely(sample->kernel || !mon->task))
+		if (unlikely(set->paced_pmds >> num & 1))
 			pfm_check_pace(mon, sample);
 		if (unlikely(set->flags & PFM_SETFL_OVFL_SWITCH))
 			pfm_count_towards_switch(set, sample->pmd);
@@ -273,22 +282,21 @@ void pfm_unmask(struct pfm_monitor *mon)
 	pfm_stat_inc(pfm_restart_count);
 }
 
-/* pfm_detach() waits for this, so the context and the thread are still there. */
+/* pfm_detach() waits for these two, so the context and the thread are still there. */
+void pfm_detain(struct irq_work *work)
+{
+	pfm_queue_task_work(container_of(work, struct pfm_monitor, detain)->task);
+}
+
 void pfm_deliver(struct irq_work *work)
 {
-	struct pfm_monitor *mon = container_of(work, struct pfm_monitor, irq_work);
+	struct pfm_monitor *mon = container_of(work, struct pfm_monitor, deliver);
 	struct pfm_context *ctx = mon->ctx;
 
-	if (pfm_holds_tasks(ctx))
-		pfm_queue_task_work(mon->task);
-
-	if (test_and_clear_bit(PFM_TODO_NOTIFY, &mon->todo)) {
-		pfm_stat_inc(ovfl_notify_count);
-		pfm_debug_ovfl("overflow tid=%u set=%u ovfl_pmds=%#llx",
-			       mon->message.tid, mon->message.set,
-			       mon->message.pmds);
-		if (!(ctx->flags & PFM_FL_OVFL_NO_MSG))
-			pfm_queue_message(&ctx->queue, &mon->message);
-		pfm_signal_reader(&ctx->queue);
-	}
+	pfm_stat_inc(ovfl_notify_count);
+	pfm_debug_ovfl("overflow tid=%u set=%u ovfl_pmds=%#llx",
+		       mon->message.tid, mon->message.set, mon->message.pmds);
+	if (!(ctx->flags & PFM_FL_OVFL_NO_MSG))
+		pfm_queue_message(&ctx->queue, &mon->message);
+	pfm_signal_reader(&ctx->queue);
 }

@@ -14,7 +14,8 @@ static bool pfm_fastctxsw;
 
 static void pfm_show_cpu(struct seq_file *m, int cpu)
 {
-	const struct pfm_stats *stats = per_cpu_ptr(&pfm_stats, cpu);
+	/* That CPU carries on counting. */
+	const struct pfm_stats now = data_race(per_cpu(pfm_stats, cpu)), *stats = &now;
 	const struct {
 		const char	*label;
 		u64		value;

@@ -20,7 +20,7 @@ void pfm_init_queue(struct pfm_queue *queue)
 
 static struct pfm_queued *pfm_nth_message(struct pfm_queue *queue, unsigned int n)
 {
-	return &queue->messages[(queue->first + n) % ARRAY_SIZE(queue->messages)];
+	return &queue->messages[(queue->first + n) % PFM_MAX_MESSAGES];
 }
 
 static void pfm_drop_oldest(struct pfm_queue *queue)
@@ -29,8 +29,7 @@ static void pfm_drop_oldest(struct pfm_queue *queue)
 
 	put_pid(oldest->pid);
 	put_pid(oldest->tid);
-	queue->generation++;
-	queue->first = (queue->first + 1) % ARRAY_SIZE(queue->messages);
+	queue->first = (queue->first + 1) % PFM_MAX_MESSAGES;
 	WRITE_ONCE(queue->count, queue->count - 1);
 }
 
@@ -42,12 +41,29 @@ void __pfm_clear_queue(struct pfm_queue *queue)
 	spin_lock_irq(&queue->lock);
 	while (queue->count)
 		pfm_drop_oldest(queue);
+	queue->generation++;
+	WRITE_ONCE(queue->ended, false);
 	WRITE_ONCE(queue->record_bytes, 0);
 	list_splice_init(&queue->records, &records);
 	spin_unlock_irq(&queue->lock);
 
 	list_for_each_entry_safe(record, next, &records, node)
 		kvfree(record);
+}
+
+void pfm_free_queue(struct pfm_queue *queue)
+{
+	pfm_clear_queue(queue);
+	kfree(queue->messages);
+}
+
+/* Under the context's mutex, before anything can overflow */
+int pfm_make_room_for_messages(struct pfm_queue *queue)
+{
+	if (!queue->messages)
+		queue->messages = kmalloc_array(PFM_MAX_MESSAGES, sizeof(*queue->messages),
+						GFP_KERNEL_ACCOUNT);
+	return queue->messages ? 0 : pfm_no_memory();
 }
 
 void pfm_wake_reader(struct pfm_queue *queue)
@@ -66,13 +82,12 @@ static struct pid *pfm_get_global_pid(pid_t nr)
 	return get_pid(find_pid_ns(nr, &init_pid_ns));
 }
 
-/* The end message comes once for each load, and last. */
 void pfm_queue_message(struct pfm_queue *queue, const struct pfm_message *msg)
 {
 	unsigned long flags;
 
 	spin_lock_irqsave(&queue->lock, flags);
-	if (queue->count < PFM_MAX_MESSAGES || msg->type == PFM_MSG_END) {
+	if (queue->count < PFM_MAX_MESSAGES) {
 		*pfm_nth_message(queue, queue->count) = (struct pfm_queued){
 			*msg, pfm_get_global_pid(msg->pid), pfm_get_global_pid(msg->tid)
 		};
@@ -84,37 +99,46 @@ void pfm_queue_message(struct pfm_queue *queue, const struct pfm_message *msg)
 	pfm_wake_reader(queue);
 }
 
-static bool pfm_peek_message(struct pfm_context *ctx, void *out, unsigned int *generation)
+/* The end message comes once for each load, and last. */
+void pfm_queue_end(struct pfm_queue *queue)
 {
-	struct pfm_queue *queue = &ctx->queue;
-	bool found;
-
 	spin_lock_irq(&queue->lock);
-	found = queue->count;
-	if (found) {
-		const struct pfm_queued *oldest = pfm_nth_message(queue, 0);
-		struct pfm_message msg = oldest->msg;
-
-		msg.pid = pid_vnr(oldest->pid);
-		msg.tid = pid_vnr(oldest->tid);
-		ctx->abi->encode(ctx, &msg, out);
-	}
-	*generation = queue->generation;
+	WRITE_ONCE(queue->ended, true);
 	spin_unlock_irq(&queue->lock);
-	return found;
+	pfm_wake_reader(queue);
+}
+
+static bool pfm_peek_message(struct pfm_queue *queue, struct pfm_message *msg,
+			     unsigned int *generation)
+{
+	guard(spinlock_irq)(&queue->lock);
+
+	*generation = queue->generation;
+	*msg = (struct pfm_message){ .type = PFM_MSG_END };
+	if (queue->count) {
+		const struct pfm_queued *oldest = pfm_nth_message(queue, 0);
+
+		*msg = oldest->msg;
+		msg->pid = pid_vnr(oldest->pid);
+		msg->tid = pid_vnr(oldest->tid);
+	}
+	return queue->count || queue->ended;
 }
 
 /* Fails if the message that was peeked at has gone since. */
 static bool pfm_drop_message(struct pfm_queue *queue, unsigned int generation)
 {
-	bool same;
+	guard(spinlock_irq)(&queue->lock);
 
-	spin_lock_irq(&queue->lock);
-	same = generation == queue->generation;
-	if (same)
+	if (generation != queue->generation)
+		return false;
+
+	queue->generation++;
+	if (queue->count)
 		pfm_drop_oldest(queue);
-	spin_unlock_irq(&queue->lock);
-	return same;
+	else
+		WRITE_ONCE(queue->ended, false);
+	return true;
 }
 
 /* Returns -EAGAIN if there is none, or if another reader was quicker. */
@@ -122,12 +146,15 @@ ssize_t pfm_read_message(struct pfm_context *ctx, void __user *buf, size_t size)
 {
 	struct pfarg_ovfl_msg out = {};		/* the larger of the two layouts */
 	size_t needed = min(ctx->abi->message_size, sizeof(out));
+	struct pfm_message msg;
 	unsigned int generation;
 
 	if (size < needed)
 		return pfm_refuse(-EINVAL, "a message needs %zu bytes", needed);
-	if (!pfm_peek_message(ctx, &out, &generation))
+	if (!pfm_peek_message(&ctx->queue, &msg, &generation))
 		return -EAGAIN;
+
+	ctx->abi->encode(ctx, &msg, &out);
 	if (copy_to_user(buf, &out, needed))
 		return pfm_bad_address();
 	return pfm_drop_message(&ctx->queue, generation) ? needed : -EAGAIN;

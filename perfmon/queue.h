@@ -27,28 +27,33 @@ struct pfm_record {
  * struct pfm_queue - what read() has to give: messages, or else records
  * @lock: guards all but @readers and @fasync.
  * @first: index of the oldest message.
- * @count: number of messages.
+ * @count: number of overflow messages.
+ * @ended: the end message follows them.
  * @generation: changes whenever the oldest message goes.
  * @record_bytes: total size of @records.
  * @records: oldest first.
  * @readers: sleep here.
  * @fasync: who gets SIGIO.
- * @messages: a ring, with one more place for the end message.
+ * @messages: a ring, or NULL until a PMD may notify.
  */
 struct pfm_queue {
 	spinlock_t		lock;		/* irq_work takes it */
 	u8			first;
 	u8			count;
+	bool			ended;
 	unsigned int		generation;
 	size_t			record_bytes;
 	struct list_head	records;
 	wait_queue_head_t	readers;
 	struct fasync_struct	*fasync;
-	struct pfm_queued	messages[PFM_MAX_MESSAGES + 1];
+	struct pfm_queued	*messages;
 };
 
 void pfm_init_queue(struct pfm_queue *queue);
 void __pfm_clear_queue(struct pfm_queue *queue);
+void pfm_free_queue(struct pfm_queue *queue);
+int pfm_make_room_for_messages(struct pfm_queue *queue);
+void pfm_queue_end(struct pfm_queue *queue);
 void pfm_queue_message(struct pfm_queue *queue, const struct pfm_message *msg);
 void pfm_queue_record(struct pfm_queue *queue, struct pfm_record *record);
 void pfm_wake_reader(struct pfm_queue *queue);
@@ -58,7 +63,8 @@ ssize_t pfm_read_records(struct pfm_context *ctx, void __user *buf, size_t size)
 
 static inline bool pfm_queue_ready(const struct pfm_queue *queue)
 {
-	return READ_ONCE(queue->count) || READ_ONCE(queue->record_bytes);
+	return READ_ONCE(queue->count) || READ_ONCE(queue->ended) ||
+	       READ_ONCE(queue->record_bytes);
 }
 
 static inline void pfm_clear_queue(struct pfm_queue *queue)

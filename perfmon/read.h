@@ -33,26 +33,25 @@ struct pfm_readings {
 	struct pfm_reading	*end;
 };
 
-static __always_inline u64 pfm_read_pmd(struct pfm_monitor *mon, struct pfm_set *set,
-					unsigned int num)
+static __always_inline void pfm_read_pmd(struct pfm_monitor *mon, struct pfm_set *set,
+					 unsigned int num, struct pfm_reading *reading)
 {
+	const struct pfm_pmd *pmd = &set->pmds[num];
 	unsigned int interrupts;
-	u64 value;
 
 	/* An NMI may move the counter's base, or switch sets. */
 	do {
 		interrupts = READ_ONCE(mon->interrupts);
 		barrier();
-		if (likely(pfm_running() == mon && mon->set == set)) {
-			value = static_call(pfm_arch_read)(num);
-			value += pfm_counter_base(set->pmds[num].value, pfm_pmu->low_bits);
-		} else {
-			value = set->pmds[num].value;
-		}
+		if (likely(pfm_running() == mon && mon->set == set))
+			reading->value = static_call(pfm_arch_read)(num) +
+					 pfm_counter_base(pmd->value, pfm_pmu->low_bits);
+		else
+			reading->value = pmd->value;
+		reading->last_reset = pmd->last_reset;
+		reading->switch_left = pmd->switch_left;
 		barrier();
 	} while (unlikely(interrupts != READ_ONCE(mon->interrupts)));
-
-	return value;
 }
 
 static __always_inline void pfm_take_readings(struct pfm_monitor *mon, void *arg)
@@ -67,10 +66,7 @@ static __always_inline void pfm_take_readings(struct pfm_monitor *mon, void *arg
 		if (unlikely(!set || !pfm_has_reg(set->used_pmds, num)))
 			break;
 
-		num = array_index_nospec(num, PFM_NR_REGS);
-		reading->last_reset = set->pmds[num].last_reset;
-		reading->switch_left = set->pmds[num].switch_left;
-		reading->value = pfm_read_pmd(mon, set, num);
+		pfm_read_pmd(mon, set, array_index_nospec(num, PFM_NR_REGS), reading);
 	}
 	readings->end = reading;
 }

@@ -107,21 +107,10 @@ static void pfm_flush_samples(struct pfm_monitor *mon)
 	pfm_send(mon->ctx, &flush.rec->head, true);
 }
 
-static bool pfm_wants_every_sample(struct pfm_monitor *mon)
-{
-	struct pfm_set *set;
-
-	pfm_for_each_set(set, mon) {
-		if (set->notify_pmds)
-			return true;
-	}
-	return false;
-}
-
 void pfm_record_samples(struct pfm_monitor *mon)
 {
 	/* Without NOTIFY, a task keeps its first bufferful until it is detached. */
-	if (mon->buffer.format && (!mon->task || pfm_wants_every_sample(mon)))
+	if (mon->buffer.format && (!mon->task || mon->flushes))
 		pfm_flush_samples(mon);
 }
 

@@ -154,6 +154,8 @@ static int pfm_check_notifier(struct pfm_context *ctx, const struct pfarg_pmd *r
 
 	if (!err && pfm_past_start(&ctx->monitor))
 		err = pfm_check_notify(ctx, set, pmd, set->quiet_pmds);
+	if (!err && !(ctx->flags & (PFM_FL_RECORDS | PFM_FL_OVFL_NO_MSG)))
+		err = pfm_make_room_for_messages(&ctx->queue);
 	return err;
 }
 
@@ -220,11 +222,15 @@ static __always_inline void pfm_apply_pmcs(struct pfm_monitor *mon, void *arg)
 
 	for (unsigned int i = 0; i < vector->count; i++, req++) {
 		struct pfm_set *set = pfm_find_set(mon, req->reg_set);
-		u64 pmds = pfm_pmu->pmcs[req->reg_num].pmds;
+		const struct pfm_pmc_desc *desc = &pfm_pmu->pmcs[req->reg_num];
+		u64 kernel = pfm_pmds_counting(req->reg_num, req->reg_value, false);
+		bool whole_cpu = mon->ctx->flags & PFM_FL_SYSTEM_WIDE ||
+				 req->reg_value & desc->cpu_bits;
+		u64 pmds = desc->pmds;
 
 		set->pmcs[req->reg_num] = req->reg_value;
-		pfm_assign(&set->kernel_pmds, pmds,
-			   pfm_pmds_counting(req->reg_num, req->reg_value, false));
+		pfm_assign(&set->kernel_pmds, pmds, kernel);
+		pfm_assign(&set->paced_pmds, pmds, whole_cpu ? pmds : kernel);
 		pfm_assign(&set->quiet_pmds, pmds, req->reg_flags ? pmds : 0);
 		static_call(pfm_arch_prepare)(set);
 	}

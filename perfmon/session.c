@@ -210,7 +210,7 @@ static int pfm_load_on_other(struct pfm_context *ctx, struct task_struct *task,
 {
 	int err;
 
-	if (task->flags & PF_KTHREAD)
+	if (READ_ONCE(task->flags) & PF_KTHREAD)
 		return pfm_refuse(-EPERM, "thread %d is a kernel thread", tid);
 
 	/* No set-uid exec can come between the permission check and the attach. */
@@ -290,7 +290,6 @@ void pfm_unload(struct pfm_context *ctx)
 /* The current task leaves its monitor for good, with the context's mutex held. */
 void pfm_end_monitor(struct pfm_monitor *mon, u32 why)
 {
-	static const struct pfm_message end = { .type = PFM_MSG_END };
 	struct pfm_context *ctx = mon->ctx;
 
 	if (pfm_is_pattern(ctx)) {
@@ -303,7 +302,7 @@ void pfm_end_monitor(struct pfm_monitor *mon, u32 why)
 	if (ctx->flags & PFM_FL_RECORDS)
 		return;
 
-	pfm_queue_message(&ctx->queue, &end);
+	pfm_queue_end(&ctx->queue);
 	/* The handlers of a program that samples itself expect only overflows. */
 	if (!ctx->on_self || pfm_is_pattern(ctx))
 		pfm_signal_reader(&ctx->queue);

@@ -78,7 +78,7 @@ static noinline void pfm_catch_up(struct pfm_monitor *mon)
 
 	if (mon->masked & PFM_MASK_THROTTLED &&
 	    (s64)(local_clock() - mon->throttled_until) >= 0)
-		mon->masked &= ~PFM_MASK_THROTTLED;
+		WRITE_ONCE(mon->masked, mon->masked & ~PFM_MASK_THROTTLED);
 
 	if (set->pending && !mon->masked)
 		pfm_overflow(mon);

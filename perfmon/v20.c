@@ -275,7 +275,7 @@ static int pfm_v20_load(struct pfm_context *ctx, void *arg, unsigned int count)
 
 static int pfm_v20_start(struct pfm_context *ctx, void *arg, unsigned int count)
 {
-	if (READ_ONCE(ctx->monitor.masked) & (PFM_MASK_NOTIFIED | PFM_MASK_FULL))
+	if (READ_ONCE(ctx->monitor.masked) & PFM_MASK_RESTART)
 		return pfm_refuse(-EINVAL, "the context is masked; restart it first");
 	return pfm_start(ctx);
 }

@@ -105,6 +105,7 @@ struct pfm_pmd {
  * @flags: PFM_SETFL_*.
  * @used_pmds: the PMDs that count and can be read.
  * @kernel_pmds: the PMDs that count kernel mode.
+ * @paced_pmds: the PMDs that can count while their own overflow is handled.
  * @notify_pmds: the PMDs with %PFM_REGFL_OVFL_NOTIFY.
  * @quiet_pmds: the PMDs whose PMC has %PFM_REGFL_NO_EMUL64.
  * @precise_pmds: the PMDs whose samples the hardware stores.
@@ -130,6 +131,7 @@ struct pfm_set {
 	u32		flags;
 	u64		used_pmds;
 	u64		kernel_pmds;
+	u64		paced_pmds;
 	u64		notify_pmds;
 	u64		quiet_pmds;
 	u64		precise_pmds;
@@ -182,6 +184,7 @@ struct pfm_message {
  * @user_reads: the thread may read its counters in user mode.
  * @has_read: it has made use of that, so its switches pay for it.
  * @start_on_exec: its next exec starts it.
+ * @flushes: its samples go into a record before its buffer is full.
  * @claimed: the PMDs that all sets use, and what &pfm_arch.claim added.
  * @interrupts: how many it has handled, so that a reader can tell.
  * @since: up to when time has been accounted, while live and started.
@@ -195,9 +198,10 @@ struct pfm_message {
  * @view_file: owns @view.
  * @pid: the thread's process, in the context's namespace.
  * @tid: the thread, likewise.
- * @message: the notification that @irq_work is to deliver.
- * @todo: atomic PFM_TODO_* bits for @irq_work and for the thread's task work.
- * @irq_work: does what an NMI or the scheduler cannot.
+ * @message: the latest notification; its type is 0 if there has been none.
+ * @todo: atomic PFM_TODO_* bits for the thread's task work.
+ * @deliver: queues @message, which an NMI or the scheduler cannot.
+ * @detain: likewise queues the task work. Even on PREEMPT_RT that cannot wait.
  * @ctx: the context that it belongs to; never changes.
  * @task: the thread that it is attached to, with a reference; or NULL.
  * @cpu: the CPU that it is attached to, or -1.
@@ -217,6 +221,7 @@ struct pfm_monitor {
 	bool			user_reads;
 	bool			has_read;
 	bool			start_on_exec;
+	bool			flushes;
 	unsigned int		interrupts;
 	u64			claimed;
 	u64			since;
@@ -233,7 +238,8 @@ struct pfm_monitor {
 	struct pfm_message	message;
 
 	unsigned long		todo;
-	struct irq_work		irq_work;
+	struct irq_work		deliver;
+	struct irq_work		detain;
 	struct pfm_context	*ctx;
 
 	struct task_struct	*task;

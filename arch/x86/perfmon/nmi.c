@@ -60,12 +60,14 @@ static noinline bool pfm_x86_stand_aside(struct pfm_x86_cpu *cpu)
 	if (!resources)
 		return false;
 
-	if (READ_ONCE(cpu->in_flux)) {
-		pfm_handle_interrupt_soon();
-	} else if (READ_ONCE(cpu->enabled)) {
+	if (READ_ONCE(cpu->enabled))
 		pfm_count_spurious_interrupt();
+
+	/* Even if they are noted as stopped, the write that stops them may be yet to come. */
+	if (READ_ONCE(cpu->in_flux))
+		pfm_handle_interrupt_soon();
+	else
 		pfm_x86_stop(cpu);
-	}
 
 	pfm_x86_acknowledge(pfm_x86_status_bits(resources));
 	return !pfm_x86.self_masking && pfm_x86_any_wrapped(cpu);
@@ -96,7 +98,8 @@ static __always_inline int pfm_x86_pass_on_if_needed(struct pt_regs *regs, nmi_h
 {
 	u64 status;
 
-	if (perf && unlikely(!pfm_x86.global_status))
+	/* Any overflow freezes the branch records, and only perf's handler thaws them. */
+	if (perf && unlikely(!pfm_x86.global_status || this_cpu_read(cpu_hw_events.lbr_users)))
 		return pfm_x86_pass_on(regs, perf, 1);
 
 	/* First, so that what overflows after the look interrupts anew. */

@@ -125,7 +125,10 @@ void pfm_x86_write_shared(unsigned int msr, u64 perf_bits)
 	u64 *ours = &cpu->fixed;
 	u64 seen;
 
-	if (msr != MSR_CORE_PERF_FIXED_CTR_CTRL) {
+	if (msr == MSR_CORE_PERF_FIXED_CTR_CTRL) {
+		/* perf notes this only afterwards, and pfm_x86_write_fixed() may come first. */
+		this_cpu_write(cpu_hw_events.active_fixed_ctrl_val, perf_bits);
+	} else {
 		ours = &cpu->enabled;
 		cpu->perf_ctrl = perf_bits;
 		perf_bits &= ~pfm_x86_global_bits(cpu->taken);
@@ -153,8 +156,8 @@ void pfm_x86_write_fixed(struct pfm_x86_cpu *cpu, u64 fields)
 /* Leave taken resources that are not counting disabled and at zero. */
 static void pfm_x86_blank(struct pfm_x86_cpu *cpu, u64 resources)
 {
-	u64 fixed = cpu->fixed;
 	unsigned int num;
+	u64 fields = 0;
 
 	if (cpu->pebs_enable && resources & (PFM_X86_PEBS | BIT_ULL(0)))
 		pfm_x86_write_pebs_enable(cpu, 0);
@@ -162,9 +165,10 @@ static void pfm_x86_blank(struct pfm_x86_cpu *cpu, u64 resources)
 	pfm_for_each_reg(num, resources & PFM_X86_GENERAL)
 		pfm_x86_write_selector(cpu, num, 0);
 	pfm_for_each_reg(num, (resources & PFM_X86_FIXED) >> PFM_X86_FIRST_FIXED)
-		fixed &= ~PFM_X86_FIXED_BITS(num, INTEL_FIXED_BITS_MASK);
-	if (fixed != cpu->fixed)
-		pfm_x86_write_fixed(cpu, fixed);
+		fields |= PFM_X86_FIXED_BITS(num, INTEL_FIXED_BITS_MASK);
+	/* Only if need be: while a monitor is live, an NMI can change the other fields. */
+	if (READ_ONCE(cpu->fixed) & fields)
+		pfm_x86_write_fixed(cpu, cpu->fixed & ~fields);
 
 	pfm_x86_zero_counters(cpu, resources & PFM_X86_COUNTERS);
 }
