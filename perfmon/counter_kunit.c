@@ -125,12 +125,36 @@ static void no_overflow_or_event_is_lost(struct kunit *test)
 	}
 }
 
+static void like_periods_share_the_budget(struct kunit *test)
+{
+	struct pfm_set *set = new_set(test);
+
+	set->used_pmds = 0x3;
+	set->paced_pmds = 0x3;
+	set->pmds[0].value = 100;
+	set->pmds[0].last_reset = -416;
+	KUNIT_EXPECT_TRUE(test, pfm_is_hasty(set, 0));
+	set->pmds[0].last_reset = -417;
+	KUNIT_EXPECT_FALSE(test, pfm_is_hasty(set, 0));
+
+	set->pmds[0].last_reset = -816;
+	set->pmds[1].last_reset = -16 * 816;
+	KUNIT_EXPECT_TRUE(test, pfm_is_hasty(set, 0));
+	set->pmds[1].last_reset--;
+	KUNIT_EXPECT_FALSE(test, pfm_is_hasty(set, 0));
+
+	set->pmds[1].last_reset = -1;
+	set->paced_pmds = 0x1;
+	KUNIT_EXPECT_FALSE(test, pfm_is_hasty(set, 0));
+}
+
 static struct kunit_case pfm_counter_cases[] = {
 	KUNIT_CASE(hardware_wrap_is_no_overflow),
 	KUNIT_CASE(quiet_counter_does_not_overflow),
 	KUNIT_CASE(reset_carries_overshoot_but_not_for_companions),
 	KUNIT_CASE(random_periods_follow_park_and_miller),
 	KUNIT_CASE(no_overflow_or_event_is_lost),
+	KUNIT_CASE(like_periods_share_the_budget),
 	{}
 };
 

@@ -35,24 +35,12 @@ static noinline void pfm_throttle(struct pfm_monitor *mon, u64 now)
 }
 
 /*
- * The overshoot is what entering the interrupt adds to the counter, and leaving
- * it adds about as much. If a period is not well above their sum, the CPU does
- * little else. Measured in events, this holds however slow the machine is.
- *
- * A thread that counts only its own user mode harms nobody: it can be preempted or
- * killed between any two samples.
+ * For a counter that can count while its overflow is handled. A thread that counts
+ * only its own user mode harms nobody: it can be preempted between any two samples.
  */
 static noinline void pfm_check_pace(struct pfm_monitor *mon, const struct pfm_sample *sample)
 {
-	const struct pfm_set *set = sample->set;
-	u64 period = -set->pmds[sample->pmd].last_reset;
-	unsigned int num, alike = 0;
-
-	/* Counters with like periods can take turns to interrupt. */
-	pfm_for_each_reg(num, set->used_pmds & set->paced_pmds)
-		alike += (-set->pmds[num].last_reset - 1) / 16 <= period;
-
-	if (period - 1 >= 4 * alike * set->pmds[sample->pmd].value + 16)
+	if (!pfm_is_hasty(sample->set, sample->pmd))
 		return;
 
 	if (sample->time - mon->hasty_since > PFM_THROTTLE_WINDOW) {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Random periods, and resets that are in no hurry.
+ * Periods: random ones, those that are too short, and the less common resets.
  */
 #include <kunit/visibility.h>
 #include <linux/export.h>
@@ -32,6 +32,24 @@ u64 pfm_random_events(struct pfm_pmd *pmd)
 		random |= (u64)pfm_draw(pmd) << 32;
 	return random & pmd->random_mask;
 }
+
+/*
+ * The overshoot is what entering the interrupt adds to the counter, and leaving
+ * it adds about as much. If a period is not well above their sum, the CPU does
+ * little else. Measured in events, this holds however slow the machine is.
+ */
+bool pfm_is_hasty(const struct pfm_set *set, unsigned int overflowed)
+{
+	u64 period = -set->pmds[overflowed].last_reset;
+	unsigned int num, alike = 0;
+
+	/* Counters with like periods can take turns to interrupt. A period of 0 is 2^64. */
+	pfm_for_each_reg(num, set->used_pmds & set->paced_pmds)
+		alike += (-set->pmds[num].last_reset - 1) / 16 < period;
+
+	return period - 1 < 4 * alike * set->pmds[overflowed].value + 16;
+}
+EXPORT_SYMBOL_IF_KUNIT(pfm_is_hasty);
 
 void pfm_reset_companions(struct pfm_set *set, u64 pmds, bool use_long)
 {

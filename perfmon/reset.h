@@ -9,6 +9,7 @@
 
 #include "debug.h"
 
+bool pfm_is_hasty(const struct pfm_set *set, unsigned int overflowed);
 u64 pfm_random_events(struct pfm_pmd *pmd);
 void pfm_reset_companions(struct pfm_set *set, u64 pmds, bool use_long);
 void pfm_reset_pmds(struct pfm_set *set, u64 overflowed, bool use_long);

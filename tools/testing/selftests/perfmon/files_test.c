@@ -212,6 +212,21 @@ static bool traced(int log, const char *text)
 	return logged(log, pattern);
 }
 
+/* The kernel warns if a static key is disabled while it is being enabled. */
+TEST_F(files, trace_is_switched_by_two_at_once)
+{
+	pid_t pid;
+
+	change_setting(SYSFS "debug_ovfl", "0");
+	pid = fork_child();
+	move_to(0, !pid);
+	for (int i = 0; i < 300; i++)
+		must(write_text(SYSFS "debug_ovfl", pid ? "1" : "0"));
+	if (!pid)
+		_exit(0);
+	EXPECT_EQ(0, wait_for(pid));
+}
+
 TEST_F(files, trace)
 {
 	int fd = must(try_context(0));

@@ -376,6 +376,27 @@ TEST(without_notify_a_task_keeps_its_first_bufferful)
 	EXPECT_EQ(0, wait_for(pid));
 }
 
+TEST(notify_in_one_set_keeps_the_samples_of_all)
+{
+	int fd = sampling(FOLLOW, room_for(10, 0), period_of(INSNS, 1000, 0));
+	struct pfarg_pmd notify = period_of(INSNS, 1000, PFM_REGFL_OVFL_NOTIFY);
+	const union record *record;
+	uint64_t samples = 0;
+
+	notify.reg_set = 1;
+	must(try_set(fd, 1, 0, 0));
+	write_pmd(fd, notify);
+	load_self(fd);
+	count_loop(fd, 50000);
+	must(pfm_unload_context(fd));
+
+	while ((record = next_record(fd))->head.type != PFM_MSG_END) {
+		if (record->head.type == PFM_REC_SAMPLES)
+			samples += ((struct pfm_dfl_smpl_hdr *)record->samples.buffer)->hdr_count;
+	}
+	EXPECT_EQ(100, samples);
+}
+
 TEST(samples_come_before_a_new_mapping)
 {
 	int fd = sampling(FOLLOW, PFM_MAX_FOLLOWED_BUFFER,

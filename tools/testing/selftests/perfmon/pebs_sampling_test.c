@@ -334,9 +334,12 @@ static void write_msr(int device, uint32_t msr, uint64_t value)
 /* Have the hardware make records for the caller's context, which is stopped. */
 static void make_stray_records(int device)
 {
-	write_msr(device, GLOBAL_CTRL, BIT(pmd_of(INSNS)));
-	for (int i = 0; i < 10000; i++)
-		asm volatile("");
+	/* Again and again, since each NMI stops a counter that should not be running. */
+	for (int round = 0; round < 40; round++) {
+		write_msr(device, GLOBAL_CTRL, BIT(pmd_of(INSNS)));
+		for (int i = 0; i < 250; i++)
+			asm volatile("");
+	}
 	write_msr(device, GLOBAL_CTRL, 0);
 }
 

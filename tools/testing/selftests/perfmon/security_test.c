@@ -412,6 +412,13 @@ TEST_F(security, descriptor_passed_out_of_a_pid_namespace)
 	EXPECT_EQ(0, wait_for(pid));
 }
 
+TEST_F(security, barred_user_cannot_have_a_module_looked_for)
+{
+	change_setting(PARANOID, "3");
+	become(NOBODY, 0);
+	EXPECT_REFUSED(try_buffer(0, "absent", PAGE_BYTES), EACCES, "perf_event_paranoid");
+}
+
 TEST_F(security, settings_belong_to_root)
 {
 	static const char * const files[] = {

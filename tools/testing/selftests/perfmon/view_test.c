@@ -343,6 +343,27 @@ TEST(thread_loaded_by_another_may_not_read)
 	EXPECT_EQ(0, wait_for(pid));
 }
 
+TEST(first_rdpmc_needs_no_view_and_counts_once)
+{
+	int fd = counting(0, BIT(INSNS));
+	uint32_t first, second;
+
+	start_on(fd, gettid());
+	asm volatile("rdpmc; mov %%eax, %0; rdpmc" : "=&r" (first), "=&a" (second) : "c" (0) : "edx");
+	EXPECT_EQ(2, second - first);
+}
+
+TEST(other_protection_faults_still_raise_a_signal)
+{
+	pid_t pid = fork_child();
+
+	if (!pid) {
+		load_self(counting(0, BIT(INSNS)));
+		asm volatile("hlt");
+	}
+	EXPECT_EQ(SIGSEGV, WTERMSIG(wait_for(pid)));
+}
+
 TEST(exec_ends_the_grant)
 {
 	EXPECT_EQ(SIGSEGV, WTERMSIG(wait_for(run_counted(counting(0, 1), "./rdpmc_prog"))));
