@@ -37,6 +37,26 @@ expect_text()
 	return 1
 }
 
+# small_tree DIR
+#
+# Make DIR hold as much of a kernel tree as the patch needs.
+small_tree()
+{
+	{ print_edits | edited_files && printf '%s\n' Makefile Kbuild; } |
+		rsync -p --files-from=- "$PRISTINE" "$1"
+}
+
+# Build ./loop, which retires exactly 2004 instructions.
+build_loop()
+{
+	gcc -static -nostdlib -x assembler -o loop - <<-'END'
+	.globl _start
+	_start: mov $1000, %ecx
+	1: dec %ecx; jnz 1b
+	mov $60, %eax; xor %edi, %edi; syscall
+	END
+}
+
 # run_tests [NAME...]
 #
 # Run the named tests, or all, each in an empty directory.

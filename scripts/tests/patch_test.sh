@@ -8,13 +8,6 @@
 
 APPLY=$ROOT/scripts/apply
 
-# Make DIR hold as much of a kernel tree as the patch needs.
-small_tree()
-{
-	{ print_edits | edited_files && printf '%s\n' Makefile Kbuild; } |
-		rsync -p --files-from=- "$PRISTINE" "$1"
-}
-
 test_apply_equals_the_patch()
 {
 	small_tree applied
