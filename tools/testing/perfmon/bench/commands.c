@@ -43,7 +43,7 @@ static const struct tool profilers[NR_SIDES] = {
 	{ "pfmon -e instructions --long-smpl-periods=" NUMBER(PROFILE_PERIOD)
 	  " --smpl-per-function --smpl-outfile=out -- \"$@\"", " spinner" },
 	{ "perf record -q --per-thread -B -N --no-bpf-event --synth=no -m 512 -e instructions:u -c "
-	  NUMBER(PROFILE_PERIOD) " -o raw -- \"$@\" && perf report -i raw --stdio -F sample,sym >out",
+	  NUMBER(PROFILE_PERIOD) " -o raw \"$@\" && perf report -i raw --stdio -F sample,sym >out",
 	  " spinner" },
 };
 

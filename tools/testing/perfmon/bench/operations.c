@@ -21,6 +21,7 @@
 #define LAP_EVENTS		100	/* at most, in a lap of the spinner */
 
 #define SWITCH_CALIBRATIONS	10
+#define MAX_ACCESSES		256
 #define MEMORY_SESSIONS		2000
 #define UNDISTURBED_ROUNDS	50
 
@@ -292,24 +293,30 @@ static struct cost pebs(const struct interface *api, struct setup setup)
 	return per_sample(api, setup, PEBS_RECORDS);
 }
 
-/* The cheapest interruption of a loop that touches the PMU */
+/*
+ * The cheapest interruption of a loop that makes the usual number of PMU accesses.
+ * A timer that comes early makes fewer, and switches nothing.
+ */
 static struct cost set_switch(const struct interface *api, struct setup setup)
 {
-	struct cost best = { INFINITY }, loop = best;
+	struct cost best[MAX_ACCESSES] = { [0 ... MAX_ACCESSES - 1] = { INFINITY } };
+	int seen[MAX_ACCESSES] = {}, usual = 1;
 
 	setup.rotate = true;
 	start_session(api, &setup);
 	begin_marked();
-	for (int seen = 0; seen < SET_SWITCHES;) {
+	while (seen[usual] < SET_SWITCHES) {
 		struct cost cost = time_loop(NULL, 10000);
+		int accesses = fmin(cost.accesses, MAX_ACCESSES - 1);
 
-		seen += cost.accesses > 0;
-		keep_best(cost.accesses ? &best : &loop, cost);
+		keep_best(&best[accesses], cost);
+		if (accesses && ++seen[accesses] > seen[usual])
+			usual = accesses;
 	}
 	end_marked(SET_SWITCHES);
 	require(!api->stop());
 	api->require_turns();
-	return minus(best, loop);
+	return minus(best[usual], best[0]);
 }
 
 static struct cost memory(const struct interface *api, struct setup setup)
