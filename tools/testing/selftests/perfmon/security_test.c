@@ -1,88 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Who may measure what, and what they get to see. */
+/* Rights that change during a context's life, and pid namespaces. */
 #include "helpers.h"
 #include "harness.h"
 
-#include <grp.h>
 #include <linux/capability.h>
-#include <sys/mount.h>
-#include <sys/prctl.h>
-#include <sys/sendfile.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-
-#define SETUID_PROG	"/dev/shm/setuid"
-#define PLAIN_PROG	"/dev/shm/plain"
-
-FIXTURE(policy) {};
-
-FIXTURE_VARIANT(policy) {
-	const char *paranoid;
-	uint64_t capabilities;
-	bool in_user_ns;
-	bool user, kernel, cpu;		/* what is allowed */
-};
-
-FIXTURE_VARIANT_ADD(policy, paranoid_3) { "3" };
-FIXTURE_VARIANT_ADD(policy, paranoid_2) { "2", .user = true };
-FIXTURE_VARIANT_ADD(policy, paranoid_1) { "1", .user = true, true };
-FIXTURE_VARIANT_ADD(policy, paranoid_0) { "0", .user = true, true, true };
-FIXTURE_VARIANT_ADD(policy, paranoid_off) { "-1", .user = true, true, true };
-FIXTURE_VARIANT_ADD(policy, cap_perfmon) { "3", BIT(CAP_PERFMON), .user = true, true, true };
-FIXTURE_VARIANT_ADD(policy, cap_sys_admin) { "3", BIT(CAP_SYS_ADMIN), .user = true, true, true };
-FIXTURE_VARIANT_ADD(policy, cap_sys_ptrace) { "2", BIT(CAP_SYS_PTRACE), .user = true };
-FIXTURE_VARIANT_ADD(policy, user_namespace) { "2", .in_user_ns = true, .user = true };
-
-FIXTURE_SETUP(policy)
-{
-	change_setting(PARANOID, variant->paranoid);
-	become(NOBODY, variant->capabilities);
-	if (variant->in_user_ns)
-		must(unshare(CLONE_NEWUSER));
-}
-
-FIXTURE_TEARDOWN_PARENT(policy)
-{
-	restore_settings();
-}
-
-static bool obeys(long result, bool allowed)
-{
-	return allowed ? must(result) >= 0 : was_refused(result, EACCES, "perf_event_paranoid");
-}
-
-TEST_F(policy, rights)
-{
-	struct pfarg_context old = {};
-	int fd;
-
-	EXPECT_TRUE(obeys(try_context(PFM_FL_SYSTEM_WIDE), variant->cpu));
-	EXPECT_TRUE(obeys(perfmonctl(0, PFM_CREATE_CONTEXT, &old, 1), variant->user));
-	fd = try_context(0);
-	ASSERT_TRUE(obeys(fd, variant->user));
-	if (!variant->user)
-		return;
-
-	for (int i = 0; i < __builtin_popcountll(pmu()->pmcs); i++) {
-		const struct pmu_pmc *pmc = &pmu()->pmc_table[i];
-
-		for (int bit = 0; bit < 64; bit++) {
-			struct pfarg_reg reg = { pmc->num, .reg_value = BIT(bit) };
-
-			if (!(pmc->kernel & BIT(bit)))
-				continue;
-			forget_reason();
-			EXPECT_TRUE(obeys(try_pmc(fd, pmc->num, BIT(bit)), variant->kernel));
-			EXPECT_TRUE(obeys(perfmonctl(old.ctx_fd, PFM_WRITE_PMCS, &reg, 1),
-					  variant->kernel));
-		}
-	}
-
-	must(try_program(fd, 0, ALL_COUNTERS, USER));
-	load_self(fd);
-	count_loop(fd, 100);
-	EXPECT_EQ(LOOP_INSNS(100), count_of(fd, INSNS2));
-}
 
 FIXTURE(security) {};
 
@@ -96,43 +18,27 @@ FIXTURE_TEARDOWN_PARENT(security)
 	restore_settings();
 }
 
-TEST_F(security, another_users_thread)
+TEST_F(security, every_bit_that_counts_the_kernel_needs_the_right)
 {
-	static const uint64_t capabilities[] = { 0, BIT(CAP_PERFMON), BIT(CAP_SYS_PTRACE) };
-	struct worker *roots = new_worker();
-
-	for (int i = 0; i < ARRAY_SIZE(capabilities); i++) {
-		pid_t pid = fork_child();
-
-		if (!pid) {
-			int result;
-
-			become(NOBODY, capabilities[i]);
-			result = try_load(counting(0, 1), roots->pid);
-			_exit(capabilities[i] ? result : !was_refused(result, EPERM, "ptrace"));
-		}
-		EXPECT_EQ(0, wait_for(pid));
-	}
-	end_worker(roots);
-}
-
-TEST_F(security, own_thread_unless_it_is_not_dumpable)
-{
-	struct worker *plain, *secret;
+	struct pfarg_context old = {};
 	int fd;
 
 	become(NOBODY, 0);
-	plain = new_worker();
-	must(prctl(PR_SET_DUMPABLE, 0));
-	secret = new_worker();
-	fd = counting(0, BIT(INSNS));
+	must(perfmonctl(0, PFM_CREATE_CONTEXT, &old, 1));
+	fd = must(try_context(0));
+	for (int i = 0; i < __builtin_popcountll(pmu()->pmcs); i++) {
+		const struct pmu_pmc *pmc = &pmu()->pmc_table[i];
 
-	EXPECT_REFUSED(try_load(fd, secret->pid), EPERM, "ptrace");
-	start_on(fd, plain->pid);
-	worker_run(plain, 100);
-	EXPECT_EQ(WORKER_INSNS(100), count_of(fd, INSNS));
-	end_worker(plain);
-	end_worker(secret);
+		for (int bit = 0; bit < 64; bit++) {
+			struct pfarg_reg reg = { pmc->num, .reg_value = BIT(bit) };
+
+			if (!(pmc->kernel & BIT(bit)))
+				continue;
+			EXPECT_REFUSED(try_pmc(fd, pmc->num, BIT(bit)), EACCES, "paranoid");
+			EXPECT_REFUSED(perfmonctl(old.ctx_fd, PFM_WRITE_PMCS, &reg, 1), EACCES,
+				       "paranoid");
+		}
+	}
 }
 
 TEST_F(security, load_checks_the_setting_again)
@@ -150,29 +56,6 @@ TEST_F(security, load_checks_the_setting_again)
 	must(write(setting, "2", 1));
 	EXPECT_REFUSED(try_load(kernel, gettid()), EACCES, "perf_event_paranoid");
 	EXPECT_REFUSED(try_load(cpu, 0), EACCES, "perf_event_paranoid");
-}
-
-TEST_F(security, groups)
-{
-	const uint64_t capabilities = BIT(CAP_SETUID) | BIT(CAP_SETGID) | BIT(CAP_PERFMON);
-
-	change_setting(SYSFS "task_group", "100");
-	change_setting(SYSFS "sys_group", "200");
-	become(NOBODY, capabilities);
-	EXPECT_REFUSED(try_context(0), EPERM, "task_group");
-	EXPECT_REFUSED(try_context(PFM_FL_SYSTEM_WIDE), EPERM, "sys_group");
-
-	must(setgroups(1, &(gid_t){ 100 }));
-	EXPECT_LE(0, try_context(0));
-	EXPECT_REFUSED(try_context(PFM_FL_SYSTEM_WIDE), EPERM, "sys_group");
-
-	must(setgroups(1, &(gid_t){ 200 }));
-	EXPECT_REFUSED(try_context(0), EPERM, "task_group");
-	EXPECT_LE(0, try_context(PFM_FL_SYSTEM_WIDE));
-
-	/* Membership lifts no other limit. */
-	become(200, 0);
-	EXPECT_REFUSED(try_context(PFM_FL_SYSTEM_WIDE), EACCES, "perf_event_paranoid");
 }
 
 TEST_F(security, root_passes_descriptors_to_a_plain_user)
@@ -241,86 +124,6 @@ TEST_F(security, plain_user_passes_a_descriptor_to_root)
 	EXPECT_REFUSED(try_load(fd, roots->pid), EPERM, "ptrace");
 	EXPECT_REFUSED(try_load(fd, gettid()), EPERM, "creator");
 	end_worker(roots);
-}
-
-static void install(const char *path, mode_t mode)
-{
-	int from = must(open("exact_prog", O_RDONLY)), to = must(creat(path, 0));
-
-	while (must(sendfile(to, from, NULL, 1 << 20)))
-		;
-	must(fchmod(to, mode));
-	close(from);
-	close(to);
-}
-
-/* Root's programs, on a tmpfs that only this test sees */
-static void become_user_with_programs(void)
-{
-	must(unshare(CLONE_NEWNS));
-	must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
-	must(mount("tmpfs", "/dev/shm", "tmpfs", 0, NULL));
-	install(SETUID_PROG, 04755);
-	install(PLAIN_PROG, 0755);
-	become(NOBODY, 0);
-}
-
-TEST_F(security, setuid_exec_ends_monitoring)
-{
-	int fd;
-
-	become_user_with_programs();
-	fd = counting(PFM_FL_START_ON_EXEC, BIT(INSNS));
-	ASSERT_EQ(0, wait_for(run_counted(fd, SETUID_PROG)));
-	EXPECT_EQ(PFM_MSG_END, next_message(fd).msg_type);
-	EXPECT_EQ(0, count_of(fd, INSNS));
-
-	ASSERT_EQ(0, wait_for(run_counted(fd, PLAIN_PROG)));
-	EXPECT_EQ(EXACT_PROG_INSNS, count_of(fd, INSNS));
-}
-
-TEST_F(security, setuid_exec_of_a_followed_task_is_reported)
-{
-	struct {
-		struct pfm_rec_task task;
-		struct pfm_rec_counts counts;
-		uint64_t insns;
-		struct pfm_rec_exit exit;
-		struct pfm_rec end;
-	} records;
-	int fd;
-
-	become_user_with_programs();
-	fd = counting(PFM_FL_FOLLOW_ALL | PFM_FL_RECORDS | PFM_FL_START_ON_EXEC, BIT(INSNS));
-	ASSERT_EQ(0, wait_for(run_counted(fd, SETUID_PROG)));
-	ASSERT_EQ(sizeof(records), read(fd, &records, sizeof(records)));
-	EXPECT_EQ(0, records.insns);
-	EXPECT_EQ(PFM_REC_EXIT, records.exit.head.type);
-	EXPECT_EQ(PFM_EXIT_SETUID, records.exit.why);
-	EXPECT_EQ(PFM_MSG_END, records.end.type);
-}
-
-/* The program has far more instructions than the child runs before its exec. */
-TEST_F(security, load_races_with_setuid_exec)
-{
-	int fd;
-
-	become_user_with_programs();
-	fd = counting(0, BIT(INSNS));
-	move_to(0, 0);
-	for (int i = 0; i < 40; i++) {
-		pid_t pid = fork_child();
-
-		if (!pid) {
-			move_to(0, 1);
-			must(execl(SETUID_PROG, "setuid", NULL));
-		}
-		set_count(fd, INSNS, 0);
-		while (!try_load(fd, pid) && !pfm_start(fd, NULL) && i % 2)
-			must(pfm_unload_context(fd));
-		ASSERT_EQ(0, wait_for(pid));
-		ASSERT_GT(EXACT_PROG_INSNS / 4, count_of(fd, INSNS));
-	}
 }
 
 static int one_sample(void)
