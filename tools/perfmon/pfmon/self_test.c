@@ -29,7 +29,7 @@
 
 static unsigned int nr_checks, nr_failures;
 
-static __attribute__((noipa)) void spin(uint64_t loops)
+static __attribute__((noinline)) void spin(uint64_t loops)
 {
 	asm volatile("self_test_loop:\n"
 		     "dec %0\n"
