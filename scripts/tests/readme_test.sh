@@ -1,0 +1,90 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The README's commands work as they are shown, and its links lead somewhere.
+
+# shellcheck source=scripts/tap.sh
+. "$(dirname "$(realpath "$0")")/../tap.sh"
+
+# Print the README's commands that match the pattern, without their comments.
+print_commands()
+{
+	sed -En 's/ +#.*//; /^    [a-z]/s/^ *//p' "$ROOT/README.md" | grep -v '^guest#' | grep -E "$1"
+}
+
+# run_shown PATTERN: the one command that matches, with its output in "stdout"
+run_shown()
+{
+	print_commands "$1" >shown
+	expect_equal "$(wc -l <shown)" 1
+	expect_status 0 env -C "$ROOT" -u MAKEFLAGS -u MAKELEVEL bash -c "$(<shown)"
+}
+
+# Print stdin without the numbers, which depend on the compiler's version.
+without_numbers()
+{
+	sed -E 's/^ +//; s/[1-9][0-9,]*/N/g'
+}
+
+test_demo_prints_what_is_shown()
+{
+	run_shown '^make demo'
+	diff <(sed -n '/^    guest#/,/^$/p' "$ROOT/README.md" | grep . | without_numbers) \
+		<(without_numbers <stdout)
+}
+
+test_count()
+{
+	run_shown 'pfmon -e instructions,'
+	expect_equal "$(tail -n 2 stdout | without_numbers | xargs)" \
+		"N INSTRUCTIONS_RETIRED N BRANCH_INSTRUCTIONS_RETIRED"
+}
+
+test_profile()
+{
+	run_shown 'pfmon --long-smpl'
+	expect_text stdout '<ld-linux-x86-64.so.2>'
+}
+
+test_each_call()
+{
+	run_shown 'pfmon .*--per-call'
+	expect_text stdout 'INSTRUCTIONS_RETIRED call 2'
+}
+
+test_shell()
+{
+	run_shown '^scripts/vm$' <<<'uname -r'
+	expect_text stdout -perfmon
+}
+
+test_apply()
+{
+	mkdir src
+	small_tree src/linux-6.12
+	HOME=$PWD run_shown '^scripts/apply'
+	expect_text src/linux-6.12/Kbuild perfmon/
+}
+
+test_install()
+{
+	DESTDIR=$PWD run_shown '^make install'
+	usr/local/bin/pfmon --help
+}
+
+# patch_test, deb_slow and docs_slow run these, and this is part of "make test".
+test_no_other_command_is_shown()
+{
+	expect_equal "$(print_commands . | grep -Ev '^(scripts/(vm|apply)|make (demo|install))' | xargs)" \
+		"make test make deb make patch make docs"
+	expect_equal "$(print_commands '^scripts/vm' | wc -l)" 4
+}
+
+test_links_lead_to_files()
+{
+	grep -oP '\]\(\K[^):]+(?=\))' "$ROOT/README.md" | env -C "$ROOT" xargs ls -d
+}
+
+LINUX=6.12
+find_linux
+run_tests "$@"
