@@ -44,7 +44,9 @@ static inline void pfm_task_init(struct task_struct *task)
 
 #else
 
-static inline bool pfm_hooks_on(void) { return false; }
+/* A macro, so that the compiler lays out the callers as if it were not there. */
+#define pfm_hooks_on()	false
+
 static inline bool pfm_monitored(struct task_struct *task) { return false; }
 static inline void pfm_task_init(struct task_struct *task) { }
 

@@ -39,7 +39,7 @@ static __always_inline void wrmsrl_shared(unsigned int msr, u64 perf_bits)
 #ifdef CONFIG_PERFMON
 bool pfm_x86_fixup_rdpmc(struct pt_regs *regs);
 #else
-static inline bool pfm_x86_fixup_rdpmc(struct pt_regs *regs) { return false; }
+#define pfm_x86_fixup_rdpmc(regs)	false
 #endif
 
 #endif /* _ASM_X86_PERFMON_H */
