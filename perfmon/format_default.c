@@ -50,22 +50,21 @@ __always_inline void *pfm_dfl_add_entry(struct pfm_buffer *buf, const struct pfm
 	const struct pfm_pmd *pmd = &sample->set->pmds[sample->pmd];
 	struct pfm_dfl_smpl_entry *entry = buf->data + buf->used;
 	u64 *values = (u64 *)(entry + 1);
-	unsigned int num, count = 0;
+	unsigned int num;
 
-	*entry = (struct pfm_dfl_smpl_entry){
-		.pid		= sample->tid,
-		.ovfl_pmd	= sample->pmd,
-		.last_reset_val	= pmd->last_reset,
-		.ip		= sample->ip,
-		.tstamp		= sample->time,
-		.cpu		= smp_processor_id(),
-		.set		= sample->set->id,
-		.tgid		= sample->pid,
-	};
+	entry->pid = sample->tid;
+	entry->ovfl_pmd = sample->pmd;
+	entry->reserved = 0;
+	entry->last_reset_val = pmd->last_reset;
+	entry->ip = sample->ip;
+	entry->tstamp = sample->time;
+	entry->cpu = smp_processor_id();
+	entry->set = sample->set->id;
+	entry->tgid = sample->pid;
 	pfm_for_each_reg(num, pmd->smpl_pmds)
-		values[count++] = sample->set->pmds[num].value;
+		*values++ = sample->set->pmds[num].value;
 
-	buf->used += sizeof(*entry) + count * sizeof(*values);
+	buf->used += (void *)values - (void *)entry;
 	buf->count++;
 	return entry;
 }

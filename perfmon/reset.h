@@ -34,7 +34,7 @@ static __always_inline u64 pfm_next_reset(struct pfm_pmd *pmd, bool use_long)
 static __always_inline void __pfm_reset_pmds(struct pfm_set *set, u64 overflowed, bool use_long)
 {
 	u64 companions = 0;
-	unsigned int num;
+	unsigned long num;
 
 	pfm_for_each_reg(num, overflowed) {
 		struct pfm_pmd *pmd = &set->pmds[num];

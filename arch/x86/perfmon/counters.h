@@ -26,7 +26,7 @@ static __always_inline void pfm_x86_write_counter(struct pfm_x86_cpu *cpu,
 static __always_inline void pfm_x86_load_counters(struct pfm_x86_cpu *cpu,
 						  const struct pfm_set *set)
 {
-	unsigned int num;
+	unsigned long num;
 
 	pfm_for_each_reg(num, set->used_pmds) {
 		s64 offset = pfm_counter_offset(set->pmds[num].value, PFM_X86_LOW_BITS);
@@ -67,7 +67,7 @@ static __always_inline void pfm_x86_stop(struct pfm_x86_cpu *cpu)
  */
 static __always_inline void pfm_x86_acknowledge(u64 status)
 {
-	if (pfm_x86.global_ack)
+	if (likely(pfm_x86.global_ack))
 		wrmsrl(pfm_x86.global_ack, status);
 }
 
@@ -79,7 +79,7 @@ static __always_inline bool __pfm_x86_save(struct pfm_x86_cpu *cpu, struct pfm_m
 					   unsigned int nmis)
 {
 	struct pfm_set *set;
-	unsigned int num;
+	unsigned long num;
 
 	pfm_x86_stop(cpu);
 

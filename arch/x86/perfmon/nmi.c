@@ -79,13 +79,12 @@ static __always_inline void pfm_x86_unmask(void)
 		apic_write(APIC_LVTPC, APIC_DM_NMI);
 }
 
-/* Give perf's handler, if any, its turn after ours has found @handled causes. */
-static noinline int pfm_x86_pass_on(struct pt_regs *regs, nmi_handler_t perf, int handled)
+/* Give perf's handler, if any, its turn. One of our counters may have @wrapped. */
+static noinline int pfm_x86_pass_on(struct pt_regs *regs, nmi_handler_t perf, bool wrapped)
 {
-	bool due = handled || pfm_x86_nmi_was_due(this_cpu_ptr(&pfm_x86_cpu));
+	bool due = wrapped || pfm_x86_nmi_was_due(this_cpu_ptr(&pfm_x86_cpu));
+	int handled = wrapped + (perf ? perf(NMI_LOCAL, regs) : 0);
 
-	if (perf)
-		handled += perf(NMI_LOCAL, regs);
 	/* Last, so that perf's own order holds; ours are stopped and acknowledged. */
 	if (due)
 		pfm_x86_unmask();
@@ -100,7 +99,7 @@ static __always_inline int pfm_x86_pass_on_if_needed(struct pt_regs *regs, nmi_h
 
 	/* Any overflow freezes the branch records, and only perf's handler thaws them. */
 	if (perf && unlikely(!pfm_x86.global_status || this_cpu_read(cpu_hw_events.lbr_users)))
-		return pfm_x86_pass_on(regs, perf, 1);
+		return pfm_x86_pass_on(regs, perf, true);
 
 	/* First, so that what overflows after the look interrupts anew. */
 	pfm_x86_unmask();
@@ -122,21 +121,22 @@ int pfm_x86_nmi(struct pt_regs *regs, nmi_handler_t perf)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
 	struct pfm_monitor *mon = pfm_running();
+	bool wrapped;
 	int handled;
 
 	if (unlikely(!mon || !READ_ONCE(cpu->enabled) || READ_ONCE(cpu->in_flux)))
 		return pfm_x86_pass_on(regs, perf, pfm_x86_stand_aside(cpu));
 
-	handled = __pfm_x86_save(cpu, mon, 1);
+	wrapped = __pfm_x86_save(cpu, mon, 1);
 	if (unlikely(!pfm_handle_interrupt(mon, regs)))
-		return pfm_x86_pass_on(regs, perf, handled);
+		return pfm_x86_pass_on(regs, perf, wrapped);
 
 	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && unlikely(mon->set->precise_pmds))
 		pfm_x86_restore_pebs(cpu, mon);
 	pfm_x86_load_counters(cpu, mon->set);
 
-	handled = likely(handled) ? pfm_x86_pass_on_if_needed(regs, perf) :
-				    pfm_x86_pass_on(regs, perf, 0);
+	handled = likely(wrapped) ? pfm_x86_pass_on_if_needed(regs, perf) :
+				    pfm_x86_pass_on(regs, perf, false);
 	__pfm_x86_start(cpu, mon);
 	return handled;
 }
