@@ -43,13 +43,13 @@ static __always_inline void pfm_read_pmd(struct pfm_monitor *mon, struct pfm_set
 	do {
 		interrupts = READ_ONCE(mon->interrupts);
 		barrier();
-		if (likely(pfm_running() == mon && mon->set == set))
+		if (likely(pfm_running() == mon && READ_ONCE(mon->set) == set))
 			reading->value = static_call(pfm_arch_read)(num) +
-					 pfm_counter_base(pmd->value, pfm_pmu->low_bits);
+					 pfm_counter_base(READ_ONCE(pmd->value), pfm_pmu->low_bits);
 		else
-			reading->value = pmd->value;
-		reading->last_reset = pmd->last_reset;
-		reading->switch_left = pmd->switch_left;
+			reading->value = READ_ONCE(pmd->value);
+		reading->last_reset = READ_ONCE(pmd->last_reset);
+		reading->switch_left = READ_ONCE(pmd->switch_left);
 		barrier();
 	} while (unlikely(interrupts != READ_ONCE(mon->interrupts)));
 }

@@ -83,7 +83,7 @@ noinline void pfm_x86_restore_pebs(struct pfm_x86_cpu *cpu, struct pfm_monitor *
 {
 	mon->set->restore_after_save = mon->set->precise_pmds;
 	if (mon->set->precise_pmds)
-		pfm_pebs_restore(mon);
+		pfm_pebs_restore(cpu, mon);
 	if (cpu->pebs_enable != mon->set->precise_pmds)
 		pfm_x86_write_pebs_enable(cpu, mon->set->precise_pmds);
 }

@@ -65,6 +65,7 @@ extern struct pfm_x86_config pfm_x86;
  * @enabled: @live_ctrl while they are to count, else 0.
  * @fixed: our fields of the fixed control.
  * @pebs_enable: our bits of PEBS_ENABLE.
+ * @pebs_threshold: what the debug store is to hold while they are set.
  * @selectors: the selector of each taken counter.
  * @offsets: each taken counter when it last stopped.
  * @monitor: the live one, as far as the glue has seen.
@@ -86,6 +87,7 @@ struct pfm_x86_cpu {
 	u64			enabled;
 	u64			fixed;
 	u64			pebs_enable;
+	u64			pebs_threshold;
 	u64			selectors[PFM_X86_MAX_GENERAL];
 	s64			offsets[PFM_X86_NR_PMDS];
 	struct pfm_monitor	*monitor;
@@ -160,7 +162,8 @@ bool pfm_x86_in_syscall_entry(unsigned long ip);
 void pfm_pebs_probe(void);
 int pfm_pebs_get_windows(void);
 void pfm_pebs_put_windows(void);
-void pfm_pebs_restore(struct pfm_monitor *mon);
+void pfm_pebs_take(void);
+void pfm_pebs_restore(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon);
 bool pfm_pebs_save(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon);
 
 #endif /* _X86_PERFMON_GLUE_H */

@@ -56,9 +56,19 @@ static size_t pfm_pebs_record_size(void)
 				       pfm_x86.pebs_entry_size;
 }
 
-void pfm_pebs_restore(struct pfm_monitor *mon)
+/* PEBS on this CPU has passed to perfmon. */
+void pfm_pebs_take(void)
 {
-	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
+	if (!pfm_x86.pebs_adaptive)
+		return;
+
+	/* No event asks for this, so perf's next will set its groups and their size anew. */
+	this_cpu_write(cpu_hw_events.active_pebs_data_cfg, U64_MAX);
+	wrmsrl(MSR_PEBS_DATA_CFG, PFM_PEBS_GROUPS);
+}
+
+void pfm_pebs_restore(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
+{
 	struct debug_store *ds = this_cpu_ptr(&cpu_debug_store);
 	const struct pfm_buffer *buf = &mon->buffer;
 	size_t size = pfm_pebs_record_size();
@@ -68,15 +78,10 @@ void pfm_pebs_restore(struct pfm_monitor *mon)
 
 	/* Records that perf's last event left behind are nobody's. */
 	ds->pebs_index = ds->pebs_buffer_base;
-	ds->pebs_interrupt_threshold = ds->pebs_buffer_base +
-				       min(room - PFM_PEBS_SPARE_RECORDS, until_full) * size;
+	cpu->pebs_threshold = ds->pebs_buffer_base +
+			      min(room - PFM_PEBS_SPARE_RECORDS, until_full) * size;
+	ds->pebs_interrupt_threshold = cpu->pebs_threshold;
 	ds->pebs_event_reset[0] = buf->private[0] & pfm_x86.counter_bits;
-
-	/* Through perf's copy, so that it sets its own groups again. */
-	if (pfm_x86.pebs_adaptive && cpuc->active_pebs_data_cfg != PFM_PEBS_GROUPS) {
-		cpuc->active_pebs_data_cfg = PFM_PEBS_GROUPS;
-		wrmsrl(MSR_PEBS_DATA_CFG, PFM_PEBS_GROUPS);
-	}
 }
 
 /* The instruction that entered the kernel is a user event with a kernel state. */
@@ -94,12 +99,32 @@ static noinline void pfm_pebs_hide_kernel(struct pfm_monitor *mon, u64 ip, u64 c
 		entry->exact_ip = entry->ip;
 }
 
-/* In the window, because user space can watch the buffer. */
-static __always_inline void pfm_pebs_censor(struct pfm_monitor *mon, void *window, void *end,
-					    size_t size)
+/* All the bits that are set in one field of the records */
+static u64 pfm_pebs_column(const void *field, const void *end, size_t size)
 {
-	const u64 limit = TASK_SIZE_MAX;
+	u64 bits = 0;
 
+	for (; field < end; field += size)
+		bits |= *(const u64 *)field;
+	return bits;
+}
+
+/* If any of the records holds a kernel address, this is at least as high. */
+static __always_inline u64 pfm_pebs_address_bits(const struct pfm_pebs_smpl_entry *first,
+						 const void *end, size_t size)
+{
+	u64 bits = pfm_pebs_column(&first->ip, end, size);
+
+	if (size > offsetof(typeof(*first), daddr))
+		bits |= pfm_pebs_column(&first->daddr, end, size);
+	if (size > offsetof(typeof(*first), exact_ip))
+		bits |= pfm_pebs_column(&first->exact_ip, end, size);
+	return bits;
+}
+
+/* In the window, because user space can watch the buffer. */
+static noinline void pfm_pebs_censor(struct pfm_monitor *mon, void *window, void *end, size_t size)
+{
 	for (void *next = window; next < end; next += size) {
 		struct pfm_pebs_smpl_entry *entry = next;
 		u64 highest = entry->ip;
@@ -108,7 +133,7 @@ static __always_inline void pfm_pebs_censor(struct pfm_monitor *mon, void *windo
 			highest = max(highest, entry->daddr);
 		if (size > offsetof(typeof(*entry), exact_ip))
 			highest = max(highest, entry->exact_ip);
-		if (unlikely(highest >= limit))
+		if (highest >= TASK_SIZE_MAX)
 			pfm_pebs_hide_kernel(mon, entry->ip, entry->ecx, entry);
 	}
 }
@@ -117,14 +142,10 @@ static __always_inline void pfm_pebs_censor(struct pfm_monitor *mon, void *windo
 static void pfm_pebs_copy(struct pfm_monitor *mon, void *to, void *window, size_t count,
 			  bool kernel)
 {
-	const size_t shortest = sizeof(struct pfm_pebs_core_smpl_entry);
 	size_t size = pfm_x86.pebs_entry_size;
-	void *end = kernel ? window : window + count * size;
+	void *end = window + count * size;
 
-	/* With a constant size, only the one address of format 0 is looked at. */
-	if (size == shortest)
-		pfm_pebs_censor(mon, window, end, shortest);
-	else
+	if (!kernel && unlikely(pfm_pebs_address_bits(window, end, size) >= TASK_SIZE_MAX))
 		pfm_pebs_censor(mon, window, end, size);
 	memcpy(to, window, count * size);
 }

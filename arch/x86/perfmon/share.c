@@ -133,6 +133,11 @@ void pfm_x86_write_shared(unsigned int msr, u64 perf_bits)
 		cpu->perf_ctrl = perf_bits;
 		perf_bits &= ~pfm_x86_global_bits(cpu->taken);
 		WRITE_ONCE(cpu->idle_ctrl, perf_bits);
+
+		/* perf may have moved it, even for an event that it then could not schedule. */
+		if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && cpu->pebs_enable)
+			this_cpu_write(cpu_debug_store.pebs_interrupt_threshold,
+				       READ_ONCE(cpu->pebs_threshold));
 	}
 
 	do {
@@ -202,9 +207,8 @@ void pfm_x86_take(struct pfm_x86_cpu *cpu)
 	pfm_x86_blank(cpu, wanted);
 	pfm_x86_acknowledge(pfm_x86_status_bits(wanted));
 
-	/* perf's copy of the register outlives a suspend, which clears it. */
-	if (wanted & PFM_X86_PEBS)
-		cpuc->active_pebs_data_cfg = 0;
+	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && wanted & PFM_X86_PEBS)
+		pfm_pebs_take();
 
 	/* Or perf would zero them when it next lets a task read its counters. */
 	pfm_for_each_reg(idx, pfm_x86_global_bits(wanted))
