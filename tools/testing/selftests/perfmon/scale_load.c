@@ -4,11 +4,17 @@
 #include "harness.h"
 
 #include <sys/resource.h>
+#include <time.h>
 
 #define TIMEOUT		500
 #define CONTEXTS	10000
 #define THREADS		3000
 #define PAIRS		8
+#define SECONDS		60
+#define PERIOD		50021
+#define BUFFER_BYTES	(256 * PAGE_BYTES)
+#define HOTPLUGS	100
+#define ROUND_LOOPS	(10 * PERIOD / 4)
 
 FIXTURE(scale) {};
 
@@ -18,6 +24,8 @@ FIXTURE_TEARDOWN_PARENT(scale)
 {
 	restore_settings();
 	EXPECT_EQ(0, task_sessions());
+	EXPECT_EQ(0, number_in(SYSFS "sys_sessions_count"));
+	EXPECT_EQ(0, buffer_bytes());
 }
 
 /* Here hardware really counts through 2^31 and 2^32. */
@@ -41,19 +49,46 @@ TEST_F_TIMEOUT(scale, count_and_period_beyond_32_bits, TIMEOUT)
 	EXPECT_GT(1000, values_of(entry_at(hdr, 0, 1))[0] - period);
 }
 
-TEST_F_TIMEOUT(scale, many_contexts, TIMEOUT)
-{
-	static int fds[CONTEXTS];
+static int contexts[CONTEXTS];
+static pthread_barrier_t barrier;
 
+static void *count_among_many(void *context)
+{
+	int *fd = context;
+
+	*fd = counting(0, BIT(INSNS));
+	load_self(*fd);
+	pthread_barrier_wait(&barrier);
+	count_loop(*fd, fd - contexts + 1);
+	pthread_barrier_wait(&barrier);
+	return NULL;
+}
+
+TEST_F_TIMEOUT(scale, many_contexts_loaded_at_once, TIMEOUT)
+{
+	const size_t stack_size = 32 << 10;
+	char *stacks = malloc(CONTEXTS * stack_size);
+	static pthread_t threads[CONTEXTS];
+	pthread_attr_t attr;
+
+	change_setting("/proc/sys/kernel/threads-max", "20000");
 	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 2 * CONTEXTS, 2 * CONTEXTS }));
+	pthread_barrier_init(&barrier, NULL, CONTEXTS + 1);
+	pthread_attr_init(&attr);
+	pmu();
 	for (int i = 0; i < CONTEXTS; i++) {
-		fds[i] = counting(0, BIT(INSNS));
-		load_self(fds[i]);
-		count_loop(fds[i], i + 1);
-		must(pfm_unload_context(fds[i]));
+		check(!pthread_attr_setstack(&attr, stacks + i * stack_size, stack_size));
+		check(!pthread_create(&threads[i], &attr, count_among_many, &contexts[i]));
 	}
-	for (int i = 0; i < CONTEXTS; i++)
-		ASSERT_EQ(LOOP_INSNS(i + 1), count_of(fds[i], INSNS));
+	pthread_barrier_wait(&barrier);
+	EXPECT_EQ(CONTEXTS, task_sessions());
+	pthread_barrier_wait(&barrier);
+
+	for (int i = 0; i < CONTEXTS; i++) {
+		check(!pthread_join(threads[i], NULL));
+		ASSERT_EQ(PFM_MSG_END, next_message(contexts[i]).msg_type);
+		ASSERT_EQ(LOOP_INSNS(i + 1), count_of(contexts[i], INSNS));
+	}
 }
 
 static void *do_nothing(void *unused)
@@ -100,44 +135,246 @@ static pid_t echo(int in, int out)
 	return pid;
 }
 
+/* What a CPU's buffer has given so far */
+struct profile {
+	int fd, cpu;
+	bool stacks;
+	const struct pfm_dfl_smpl_hdr *hdr;
+	uint64_t samples, in_kernel, time;
+	uint64_t of_player[2 * PAIRS];
+};
+
+static pid_t players[2 * PAIRS];
+
+static struct profile start_profile(int cpu, int levels, bool stacks)
+{
+	const char *format = stacks ? PFM_CALLSTACK_SMPL_NAME : PFM_DFL_SMPL_NAME;
+	struct pfarg_pmd pmd = period_of(INSNS, PERIOD, PFM_REGFL_OVFL_NOTIFY);
+	int fd = must(try_buffer(PFM_FL_SYSTEM_WIDE, format, BUFFER_BYTES));
+
+	pmd.reg_smpl_pmds[0] = BIT(pmd_of(INSNS2));
+	must(try_program(fd, 0, ALL_COUNTERS, levels));
+	write_pmd(fd, pmd);
+	start_on(fd, cpu);
+	return (struct profile){ fd, cpu, stacks, map_buffer(fd, BUFFER_BYTES) };
+}
+
+/* A second counter shows that each sample lies in a period of its own. */
+static void take_samples(struct profile *profile)
+{
+	const struct pfm_dfl_smpl_entry *entry = entry_at(profile->hdr, 0, 0);
+
+	for (int i = 0; i < profile->hdr->hdr_count; i++) {
+		const uint64_t *words = values_of(entry);
+
+		check(words[0] / PERIOD == ++profile->samples);
+		check(entry->cpu == profile->cpu && entry->tstamp >= profile->time);
+		check(!profile->stacks || words[2] == entry->ip);
+		profile->time = entry->tstamp;
+		profile->in_kernel += is_kernel_address(entry->ip);
+		for (int player = 0; player < 2 * PAIRS; player++)
+			profile->of_player[player] += entry->pid == players[player];
+		entry = (const void *)(words + 1 + (profile->stacks ? 1 + words[1] : 0));
+	}
+	check((const void *)entry == (const void *)profile->hdr + profile->hdr->hdr_cur_offs);
+}
+
+static void take_full_buffer(struct profile *profile, int ms)
+{
+	if (!readable_within(profile->fd, ms))
+		return;
+	check(next_message(profile->fd).msg_type == PFM_MSG_OVFL);
+	take_samples(profile);
+	must(pfm_restart(profile->fd));
+}
+
+static void end_profile(struct profile *profile)
+{
+	must(pfm_stop(profile->fd));
+	take_samples(profile);
+	check(profile->samples == count_of(profile->fd, INSNS2) / PERIOD);
+	check(!status_of(profile->fd).gaps.throttles);
+}
+
 TEST_F_TIMEOUT(scale, kernel_sampled_under_pipe_traffic, TIMEOUT)
 {
-	const uint64_t period = 50021, size = 16 << 20;
-	int fds[nr_cpus()];
-	pid_t pids[2 * PAIRS];
+	const int cpus = nr_cpus();
+	struct profile profiles[cpus];
 
+	if (pmu()->staggered)
+		SKIP(return, "needs counters that start together");
 	for (int i = 0; i < PAIRS; i++) {
 		int ping[2], pong[2];
 
 		must(pipe(ping) | pipe(pong));
-		pids[2 * i] = echo(ping[0], pong[1]);
-		pids[2 * i + 1] = echo(pong[0], ping[1]);
+		players[2 * i] = echo(ping[0], pong[1]);
+		players[2 * i + 1] = echo(pong[0], ping[1]);
 		must(write(ping[1], "x", 1));
 	}
-	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
-		fds[cpu] = must(try_buffer(PFM_FL_SYSTEM_WIDE, PFM_DFL_SMPL_NAME, size));
-		must(try_program(fds[cpu], 0, ALL_COUNTERS, USER | KERNEL));
-		write_pmd(fds[cpu], period_of(INSNS, period, 0));
-		start_on(fds[cpu], cpu);
-	}
-	sleep(10);
+	for (int cpu = 0; cpu < cpus; cpu++)
+		profiles[cpu] = start_profile(cpu, USER | KERNEL, cpu % 2);
+	for (time_t end = time(NULL) + SECONDS; time(NULL) <= end;)
+		for (int cpu = 0; cpu < cpus; cpu++)
+			take_full_buffer(&profiles[cpu], 20);
 
-	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
-		const struct pfm_dfl_smpl_hdr *hdr = map_buffer(fds[cpu], size);
-
-		must(pfm_stop(fds[cpu]));
-		EXPECT_LT(0, hdr->hdr_count);
-		EXPECT_EQ(count_of(fds[cpu], INSNS2) / period, hdr->hdr_count);
-		EXPECT_EQ(0, status_of(fds[cpu]).gaps.throttles);
-		close(fds[cpu]);
+	for (int cpu = 0; cpu < cpus; cpu++) {
+		end_profile(&profiles[cpu]);
+		EXPECT_LT(profiles[cpu].samples / 2, profiles[cpu].in_kernel);
+		TH_LOG("CPU %d: %llu samples", cpu, (unsigned long long)profiles[cpu].samples);
 	}
 	for (int i = 0; i < 2 * PAIRS; i++) {
-		must(kill(pids[i], SIGKILL));
-		EXPECT_EQ(SIGKILL, wait_for(pids[i]));
+		uint64_t samples = 0;
+
+		for (int cpu = 0; cpu < cpus; cpu++)
+			samples += profiles[cpu].of_player[i];
+		EXPECT_LT(0, samples);
+		must(kill(players[i], SIGKILL));
+		EXPECT_EQ(SIGKILL, wait_for(players[i]));
 	}
 }
 
-TEST_F_TIMEOUT(scale, hotplug_cycles, TIMEOUT)
+/* The lowest PMD from @num on, or -1 */
+static int next_pmd(int num)
+{
+	return __builtin_ffsll(pmu()->pmds & -BIT(num)) - 1;
+}
+
+/* The general counters count instructions, and the fixed ones what they must. */
+static int on_every_counter(uint32_t flags, int levels, uint64_t period, size_t size)
+{
+	int fd = must(try_buffer(flags, PFM_DFL_SMPL_NAME, size));
+	struct pfarg_pmd pmd = period_of(INSNS, period, 0);
+	struct pfarg_pmc insns;
+
+	pmcs_for(&insns, 0, BIT(INSNS), levels);
+	for (int i = 0; i < __builtin_popcountll(pmu()->pmcs); i++) {
+		const struct pmu_pmc *pmc = &pmu()->pmc_table[i];
+
+		if (GENERAL_PMDS & BIT(pmc->num))
+			must(try_pmc(fd, pmc->num, insns.reg_value));
+		else if (pmc->kernel)
+			must(try_pmc(fd, pmc->num, (levels & KERNEL ? pmc->kernel : 0) |
+						   pmc->kernel << 1));
+	}
+	for (int num = next_pmd(0); num >= 0; num = next_pmd(num + 1)) {
+		pmd.reg_num = num;
+		write_pmd(fd, pmd);
+	}
+	return fd;
+}
+
+static uint64_t value_of(int fd, int num)
+{
+	struct pfarg_pmd pmd = { .reg_num = num };
+
+	must(pfm_read_pmds(fd, &pmd, 1));
+	return pmd.reg_value;
+}
+
+static uint64_t samples_of(const struct pfm_dfl_smpl_hdr *hdr, int num)
+{
+	uint64_t samples = 0;
+
+	for (int i = 0; i < hdr->hdr_count; i++)
+		samples += entry_at(hdr, i, 0)->ovfl_pmd == num;
+	return samples;
+}
+
+TEST_F_TIMEOUT(scale, period_1_on_every_counter_samples_every_event, TIMEOUT)
+{
+	const size_t loops = 20000, size = 64 << 20;
+	int counted = on_every_counter(0, USER, 0, PAGE_BYTES);
+	int sampled = on_every_counter(0, USER, 1, size);
+	const struct pfm_dfl_smpl_hdr *hdr = map_buffer(sampled, size);
+
+	load_self(counted);
+	count_loop(counted, loops);
+	must(pfm_unload_context(counted));
+	load_self(sampled);
+	count_loop(sampled, loops);
+
+	EXPECT_EQ(LOOP_INSNS(loops), samples_of(hdr, pmd_of(INSNS)));
+	for (int num = next_pmd(0); num >= 0; num = next_pmd(num + 1)) {
+		EXPECT_LE(LOOP_INSNS(loops), value_of(counted, num));
+		EXPECT_EQ(value_of(counted, num), samples_of(hdr, num));
+	}
+	EXPECT_EQ(0, status_of(sampled).gaps.throttles);
+}
+
+/* Each sample causes many more. Work goes on, and what is not yet a sample is still owed. */
+TEST_F_TIMEOUT(scale, period_1_on_every_counter_of_every_cpu_is_throttled, TIMEOUT)
+{
+	const size_t size = 16 << 20;
+	struct worker *worker = new_worker();
+	int fds[nr_cpus()];
+
+	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
+		fds[cpu] = on_every_counter(PFM_FL_SYSTEM_WIDE, USER | KERNEL, 1, size);
+		start_on(fds[cpu], cpu);
+	}
+	for (time_t end = time(NULL) + 5; time(NULL) <= end;) {
+		worker_spin(worker);
+		worker_bounce(worker, nr_cpus());
+		worker_finish(worker);
+	}
+	end_worker(worker);
+
+	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
+		const struct pfm_dfl_smpl_hdr *hdr = map_buffer(fds[cpu], size);
+		struct pfarg_status status;
+		uint64_t insns;
+
+		must(pfm_unload_context(fds[cpu]));
+		status = status_of(fds[cpu]);
+		EXPECT_LT(1, status.gaps.throttles);
+		EXPECT_LT(info_of(fds[cpu], 0).set_act_duration, status.gaps.throttled_ns);
+		EXPECT_EQ(0, hdr->hdr_overflows);
+		insns = samples_of(hdr, 0) + value_of(fds[cpu], 0);
+		for (int num = next_pmd(0); num >= 0; num = next_pmd(num + 1)) {
+			EXPECT_LT(0, samples_of(hdr, num));
+			if (GENERAL_PMDS & BIT(num) && !pmu()->staggered)
+				EXPECT_EQ(insns, samples_of(hdr, num) + value_of(fds[cpu], num));
+		}
+	}
+}
+
+static void cycle_cpu_1(void)
+{
+	change_setting(CPU1_ONLINE, "0");
+	restore_settings();
+}
+
+TEST_F_TIMEOUT(scale, hotplug_under_cpu_sessions, TIMEOUT)
+{
+	struct profile profiles[2];
+	struct worker *worker;
+
+	if (nr_cpus() < 2)
+		SKIP(return, "needs two CPUs");
+	move_to(0, 0);
+	worker = new_worker();
+	players[0] = worker->pid;
+	for (int cpu = 0; cpu < 2; cpu++)
+		profiles[cpu] = start_profile(cpu, USER, false);
+
+	/* A round is ten periods long, and so must leave ten samples. */
+	for (int i = 0; i < HOTPLUGS; i++) {
+		cycle_cpu_1();
+		move_to(worker->pid, 1);
+		worker_run(worker, ROUND_LOOPS);
+	}
+	end_worker(worker);
+
+	for (int cpu = 0; cpu < 2; cpu++) {
+		end_profile(&profiles[cpu]);
+		EXPECT_EQ(cpu * HOTPLUGS, status_of(profiles[cpu].fd).outages);
+	}
+	EXPECT_EQ(0, profiles[0].of_player[0]);
+	EXPECT_LE(10 * HOTPLUGS, profiles[1].of_player[0]);
+	EXPECT_LE(HOTPLUGS * WORKER_INSNS(ROUND_LOOPS), count_of(profiles[1].fd, INSNS2));
+}
+
+TEST_F_TIMEOUT(scale, hotplug_under_a_thread, TIMEOUT)
 {
 	int fd = must(try_context(0));
 	struct worker *worker;
@@ -155,11 +392,10 @@ TEST_F_TIMEOUT(scale, hotplug_cycles, TIMEOUT)
 	}
 	worker = new_worker();
 	start_on(fd, worker->pid);
-	for (int i = 0; i < 100; i++) {
+	for (int i = 0; i < HOTPLUGS; i++) {
 		move_to(worker->pid, 1);
 		worker_spin(worker);
-		change_setting(CPU1_ONLINE, "0");
-		restore_settings();
+		cycle_cpu_1();
 		insns += WORKER_INSNS(worker_finish(worker));
 	}
 	end_worker(worker);
