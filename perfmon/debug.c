@@ -29,9 +29,10 @@ void pfm_reset_stats(void)
 {
 	int cpu;
 
-	/* A count that is being made at this moment may survive. */
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
+		/* A count that is being made at this moment may survive. */
 		data_race(memset(per_cpu_ptr(&pfm_stats, cpu), 0, sizeof(struct pfm_stats)));
+	}
 }
 
 /* A key cannot be disabled while someone else is enabling it. */

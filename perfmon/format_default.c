@@ -61,8 +61,10 @@ __always_inline void *pfm_dfl_add_entry(struct pfm_buffer *buf, const struct pfm
 	entry->cpu = smp_processor_id();
 	entry->set = sample->set->id;
 	entry->tgid = sample->pid;
-	pfm_for_each_reg(num, pmd->smpl_pmds)
-		*values++ = sample->set->pmds[num].value;
+	pfm_for_each_reg(num, pmd->smpl_pmds) {
+		*values = sample->set->pmds[num].value;
+		values++;
+	}
 
 	buf->used += (void *)values - (void *)entry;
 	buf->count++;

@@ -84,7 +84,11 @@ void start_mangling(void);
 int call(int fd, int cmd, void *elements, int count, size_t size);
 
 #define call_plain(fd, cmd)		call(fd, cmd, NULL, 0, 0)
-#define call_with(fd, cmd, array, n)	call(fd, cmd, array, n, sizeof(*(array)))
+#define call_with(fd, cmd, array, n) ({						\
+	__auto_type first = (array);						\
+										\
+	call(fd, cmd, first, n, sizeof(*first));				\
+})
 
 /* requests.c: valid requests of either generation. Each returns what the call did. */
 enum format { NO_BUFFER, DEFAULT, CALLSTACK, DEFAULT_V20, PEBS, PEBS_CORE };

@@ -19,7 +19,7 @@ static void usage(void)
 	     "--first=N --rounds=1 repeats the choices of one round; --trace shows its calls.");
 }
 
-static uint64_t number(const char *text)
+static uint64_t parse_number(const char *text)
 {
 	uint64_t value;
 	char *end;
@@ -51,23 +51,23 @@ static void parse_options(int argc, char **argv)
 	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
 		switch (option) {
 		case 's':
-			seed = number(optarg);
+			seed = parse_number(optarg);
 			break;
 		case 'f':
-			first = number(optarg);
+			first = parse_number(optarg);
 			break;
 		case 'r':
-			rounds = number(optarg);
+			rounds = parse_number(optarg);
 			break;
 		case 'S':
-			seconds = number(optarg);
+			seconds = parse_number(optarg);
 			break;
 		case 't':
 			tracing = true;
 			break;
 		case 'p':
 		case 'P':
-			be_pet(number(optarg), option == 'P');
+			be_pet(parse_number(optarg), option == 'P');
 		case 'x':
 			_exit(0);
 		default:

@@ -66,7 +66,8 @@ int model_read_pmd(const struct model *m, const struct pfarg_pmd *pmd)
 	return m->sets[pmd->reg_set].used & BIT(pmd->reg_num) ? 0 : -EINVAL;
 }
 
-int model_load(const struct model *m, enum target target, uint16_t set, bool v20, bool taken)
+int model_load(const struct model *m, enum target_kind target, uint16_t set, bool v20,
+	       bool taken)
 {
 	bool system_wide = m->plan.flags & PFM_FL_SYSTEM_WIDE;
 

@@ -7,7 +7,7 @@
 
 #define NR_PMDS		64
 
-enum target { NO_TARGET, SELF, PET, MISSING, SOME_CPU };
+enum target_kind { NO_TARGET, SELF, PET, MISSING, SOME_CPU };
 
 struct model_set {
 	bool exists;
@@ -24,7 +24,7 @@ struct model {
 	bool samples;		/* its counters may overflow, which the model cannot time */
 	bool saw_kernel;
 	bool started;
-	enum target target;
+	enum target_kind target;
 	struct model_set sets[NR_SETS];
 };
 
@@ -33,7 +33,8 @@ int model_create(const struct plan *plan);
 int model_write_pmcs(struct model *m, uint16_t set, int levels);
 int model_write_pmd(struct model *m, const struct pfarg_pmd *pmd, bool values, bool sampling);
 int model_read_pmd(const struct model *m, const struct pfarg_pmd *pmd);
-int model_load(const struct model *m, enum target target, uint16_t set, bool v20, bool taken);
+int model_load(const struct model *m, enum target_kind target, uint16_t set, bool v20,
+	       bool taken);
 int model_start(struct model *m, int set);
 int model_stop(struct model *m);
 int model_restart(const struct model *m, bool v20, bool masked);

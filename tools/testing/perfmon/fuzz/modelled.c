@@ -37,7 +37,7 @@ static uint16_t pick_set(void)
 	return v20 || one_in(2) ? 0 : below(NR_SETS);
 }
 
-static struct model *model_on(enum target target)
+static struct model *model_on(enum target_kind target)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
 		if (models[i].target == target)
@@ -163,8 +163,8 @@ static void step_read_pmds(void)
 
 static void step_load(void)
 {
-	enum target target = m->plan.flags & PFM_FL_SYSTEM_WIDE ? SOME_CPU :
-			     m->plan.flags & FOLLOWING ? PET : PICK(SELF, PET);
+	enum target_kind target = m->plan.flags & PFM_FL_SYSTEM_WIDE ? SOME_CPU :
+				  m->plan.flags & FOLLOWING ? PET : PICK(SELF, PET);
 	uint32_t id = target == PET ? pet : target == SELF || v20 ? gettid() : below(nr_cpus());
 	uint16_t set = pick_set();
 	int expected, result;

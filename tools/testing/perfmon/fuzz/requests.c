@@ -75,7 +75,7 @@ int create(struct plan *plan)
 		request.dfl.buf_size = plan->size;
 		request.head.smpl_size = sizeof(request.dfl);
 	}
-	strcpy(request.head.smpl_name, name);
+	memcpy(request.head.smpl_name, name, strlen(name));
 	return call_with(-1, PFM_CMD_CREATE_CONTEXT, &request, 1);
 }
 

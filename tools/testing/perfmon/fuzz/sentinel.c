@@ -18,7 +18,7 @@ static void expect(const char *what, uint64_t expected, uint64_t seen, unsigned 
 }
 
 /* The hardware's part of the counter wraps on the way, as often as not. */
-static void count(void)
+static void count_exactly(void)
 {
 	unsigned long loops = 1 + below(MAX_LOOPS);
 	uint64_t first = (random64() >> 2 | (BIT(31) - 1)) - below(4 * loops);
@@ -43,7 +43,7 @@ static void sample(void)
 
 void run_sentinel(void)
 {
-	static const struct action actions[] = { { 1, count }, { 1, sample } };
+	static const struct action actions[] = { { 1, count_exactly }, { 1, sample } };
 	uint64_t size = room_for(MAX_SAMPLES + 1, 0);
 
 	fd = must(try_buffer(0, PFM_DFL_SMPL_NAME, size));

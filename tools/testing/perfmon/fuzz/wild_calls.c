@@ -133,7 +133,10 @@ void make_call(void)
 		{ 4, change_sets }, { 10, ask_context }, { 3, use_rare_command },
 	};
 
-	next = (typeof(next)){ any_slot(), one_in(4), PICK(0, 0, below(NR_SETS)), random_counters() };
+	next.fd = any_slot();
+	next.v20 = one_in(4);
+	next.set = PICK(0, 0, below(NR_SETS));
+	next.counters = random_counters();
 	act(commands, ARRAY_SIZE(commands));
 }
 

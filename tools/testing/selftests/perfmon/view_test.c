@@ -349,7 +349,8 @@ TEST(first_rdpmc_needs_no_view_and_counts_once)
 	uint32_t first, second;
 
 	start_on(fd, gettid());
-	asm volatile("rdpmc; mov %%eax, %0; rdpmc" : "=&r" (first), "=&a" (second) : "c" (0) : "edx");
+	asm volatile("rdpmc; mov %%eax, %0; rdpmc"
+		     : "=&r" (first), "=&a" (second) : "c" (0) : "edx");
 	EXPECT_EQ(2, second - first);
 }
 
