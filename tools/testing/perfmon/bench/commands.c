@@ -166,9 +166,10 @@ static struct cost added_by(const struct tool *tool, const char *command)
 	return cost;
 }
 
-static struct cost count_true(const struct interface *api, struct setup setup)
+/* Not true(1): perf adds to the environment, which a C library would scan. */
+static struct cost count_empty(const struct interface *api, struct setup setup)
 {
-	return added_by(&counters[api->side], "/bin/true");
+	return added_by(&counters[api->side], "./caller");
 }
 
 static struct cost count_gcc(const struct interface *api, struct setup setup)
@@ -204,7 +205,7 @@ static struct cost count_calls(const struct interface *api, struct setup setup)
 }
 
 const struct operation command_operations[] = {
-	{ "true", count_true },
+	{ "empty", count_empty },
 	{ "gcc", count_gcc },
 	{ "processes", count_processes },
 	{ "profile", profile },
