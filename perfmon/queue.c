@@ -111,8 +111,10 @@ void pfm_queue_end(struct pfm_queue *queue)
 static bool pfm_peek_message(struct pfm_queue *queue, struct pfm_message *msg,
 			     unsigned int *generation)
 {
-	guard(spinlock_irq)(&queue->lock);
+	bool found;
 
+	spin_lock_irq(&queue->lock);
+	found = queue->count || queue->ended;
 	*generation = queue->generation;
 	*msg = (struct pfm_message){ .type = PFM_MSG_END };
 	if (queue->count) {
@@ -122,23 +124,26 @@ static bool pfm_peek_message(struct pfm_queue *queue, struct pfm_message *msg,
 		msg->pid = pid_vnr(oldest->pid);
 		msg->tid = pid_vnr(oldest->tid);
 	}
-	return queue->count || queue->ended;
+	spin_unlock_irq(&queue->lock);
+	return found;
 }
 
 /* Fails if the message that was peeked at has gone since. */
 static bool pfm_drop_message(struct pfm_queue *queue, unsigned int generation)
 {
-	guard(spinlock_irq)(&queue->lock);
+	bool same;
 
-	if (generation != queue->generation)
-		return false;
-
-	queue->generation++;
-	if (queue->count)
-		pfm_drop_oldest(queue);
-	else
-		WRITE_ONCE(queue->ended, false);
-	return true;
+	spin_lock_irq(&queue->lock);
+	same = generation == queue->generation;
+	if (same) {
+		queue->generation++;
+		if (queue->count)
+			pfm_drop_oldest(queue);
+		else
+			WRITE_ONCE(queue->ended, false);
+	}
+	spin_unlock_irq(&queue->lock);
+	return same;
 }
 
 /* Returns -EAGAIN if there is none, or if another reader was quicker. */
