@@ -38,7 +38,7 @@ void pfm_arm_timer(u64 now, u64 delay)
 	}
 
 	/* Keep far timeouts within ktime_t; an early expiry only rearms. */
-	delay = min_t(u64, delay, 60 * NSEC_PER_SEC);
+	delay = min_t(u64, delay, 60ULL * NSEC_PER_SEC);
 	if (cpu->timer_due && cpu->timer_due <= now + delay)
 		return;
 

@@ -34,7 +34,7 @@ do {									\
 #define pfm_debug_ovfl(...)						\
 do {									\
 	if (static_branch_unlikely(&pfm_debug_ovfl_key) &&		\
-	    __printk_ratelimit(__func__))				\
+	    printk_ratelimit())						\
 		pfm_trace(__func__, __LINE__, __VA_ARGS__);		\
 } while (0)
 
