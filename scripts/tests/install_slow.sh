@@ -42,14 +42,15 @@ test_make_install()
 		'export PKG_CONFIG_PATH=$1/lib/pkgconfig LD_LIBRARY_PATH=$1/lib'
 }
 
-# dpkg installs it for real, over the host's files.
+# dpkg installs it for real, over the host's files. Triggers would have
+# man-db read every page, which takes the guest many minutes.
 test_package()
 {
 	expect_to_work /usr 'for dir in /etc /usr /var; do
 			mkdir -p /run/upper$dir /run/work$dir
 			mount -t overlay -o lowerdir=$dir,upperdir=/run/upper$dir,workdir=/run/work$dir none $dir
 		done
-		dpkg -i perfmon.deb >&2'
+		dpkg -i --no-triggers perfmon.deb >&2'
 }
 
 unset MAKEFLAGS MAKELEVEL
