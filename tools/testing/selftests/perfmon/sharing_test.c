@@ -226,12 +226,12 @@ struct perf_sampler {
 	struct perf_event_mmap_page *ring;
 };
 
-static struct perf_sampler perf_sampler_on(const struct worker *worker, int precise)
+static struct perf_sampler perf_sampler_of(uint64_t field, const struct worker *worker, int precise)
 {
 	struct perf_event_attr attr = {
 		.config = PERF_INSNS,
 		.sample_period = 100000,
-		.sample_type = PERF_SAMPLE_IP,
+		.sample_type = field,
 		.precise_ip = precise,
 	};
 	struct perf_sampler sampler = { must(try_perf(attr, worker->pid, -1)) };
@@ -239,6 +239,11 @@ static struct perf_sampler perf_sampler_on(const struct worker *worker, int prec
 	sampler.ring = mmap(NULL, 2 * PAGE_BYTES, PROT_READ, MAP_SHARED, sampler.fd, 0);
 	check(sampler.ring != MAP_FAILED);
 	return sampler;
+}
+
+static struct perf_sampler perf_sampler_on(const struct worker *worker, int precise)
+{
+	return perf_sampler_of(PERF_SAMPLE_IP, worker, precise);
 }
 
 /* Returns the number of samples. */
@@ -295,6 +300,42 @@ TEST_F(sharing, pebs_goes_with_the_task)
 		sampler = perf_sampler_on(self->theirs, precise);
 		worker_run(self->theirs, 260000);
 		EXPECT_EQ(10, end_perf_sampler(sampler));
+	}
+}
+
+static uint64_t precise_samples_of(uint64_t field, struct worker *worker)
+{
+	struct perf_sampler sampler = perf_sampler_of(field, worker, 1);
+
+	worker_run(worker, 260000);
+	return end_perf_sampler(sampler);
+}
+
+/* With data addresses, perf asks adaptive PEBS for the same groups as perfmon does. */
+TEST_F(sharing, perf_knows_its_record_size_after_a_session)
+{
+	int fd;
+
+	if (!pmu()->pebs_pmc)
+		SKIP(return, "this PMU has no PEBS");
+	fd = pebs_sampling(0, PAGE_BYTES, 9999);
+	start_on(fd, self->ours->pid);
+
+	EXPECT_EQ(10, precise_samples_of(PERF_SAMPLE_IP, self->theirs));
+	worker_run(self->ours, 1);
+	EXPECT_EQ(10, precise_samples_of(PERF_SAMPLE_ADDR, self->theirs));
+}
+
+TEST_F(sharing, perf_knows_its_record_size_after_hotplug)
+{
+	if (!pmu()->pebs_pmc || nr_cpus() < 2)
+		SKIP(return, "needs PEBS and two CPUs");
+
+	for (int i = 0; i < 2; i++) {
+		move_to(self->theirs->pid, 1);
+		EXPECT_EQ(10, precise_samples_of(PERF_SAMPLE_IP, self->theirs));
+		change_setting(CPU1_ONLINE, "0");
+		change_setting(CPU1_ONLINE, "1");
 	}
 }
 
