@@ -133,6 +133,7 @@ void pfm_x86_release(const struct pfm_monitor *mon, int cpu);
 u64 pfm_x86_kept_by_perf(int cpu);
 void pfm_x86_take(struct pfm_x86_cpu *cpu);
 void pfm_x86_give_all(void);
+void pfm_x86_cpu_down(void);
 void pfm_x86_write_fixed(struct pfm_x86_cpu *cpu, u64 fields);
 
 /* counters.c */
@@ -162,6 +163,7 @@ bool pfm_x86_in_syscall_entry(unsigned long ip);
 void pfm_pebs_probe(void);
 int pfm_pebs_get_windows(void);
 void pfm_pebs_put_windows(void);
+void pfm_pebs_forget_groups(void);
 void pfm_pebs_take(void);
 void pfm_pebs_restore(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon);
 bool pfm_pebs_save(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon);

@@ -56,15 +56,19 @@ static size_t pfm_pebs_record_size(void)
 				       pfm_x86.pebs_entry_size;
 }
 
+/* No event asks for these groups, so perf's next will set its own, and their size, anew. */
+void pfm_pebs_forget_groups(void)
+{
+	if (pfm_x86.pebs_adaptive)
+		this_cpu_write(cpu_hw_events.active_pebs_data_cfg, U64_MAX);
+}
+
 /* PEBS on this CPU has passed to perfmon. */
 void pfm_pebs_take(void)
 {
-	if (!pfm_x86.pebs_adaptive)
-		return;
-
-	/* No event asks for this, so perf's next will set its groups and their size anew. */
-	this_cpu_write(cpu_hw_events.active_pebs_data_cfg, U64_MAX);
-	wrmsrl(MSR_PEBS_DATA_CFG, PFM_PEBS_GROUPS);
+	pfm_pebs_forget_groups();
+	if (pfm_x86.pebs_adaptive)
+		wrmsrl(MSR_PEBS_DATA_CFG, PFM_PEBS_GROUPS);
 }
 
 void pfm_pebs_restore(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)

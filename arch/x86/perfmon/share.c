@@ -243,6 +243,15 @@ void pfm_x86_give_all(void)
 	pfm_x86_stop(cpu);
 }
 
+void pfm_x86_cpu_down(void)
+{
+	pfm_x86_give_all();
+
+	/* When a CPU returns, perf forgets the size of its records but not their groups. */
+	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL))
+		pfm_pebs_forget_groups();
+}
+
 /*
  * Run an erratum's @workaround, which wipes the general counters. perf calls it
  * with the PMU disabled, and only puts its own counters back.
