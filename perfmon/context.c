@@ -81,11 +81,13 @@ static void pfm_trace_registers(void)
 static struct pfm_context *pfm_alloc_context(const struct pfm_abi *abi, u32 flags,
 					     const struct pfm_format *format)
 {
-	struct pfm_context *ctx = kmem_cache_zalloc(pfm_context_cache, GFP_KERNEL);
+	struct pfm_context *ctx = kmem_cache_alloc(pfm_context_cache, GFP_KERNEL);
 
 	if (!ctx)
 		return NULL;
 
+	/* With a constant size this is inline, unlike the allocator's. */
+	memset(ctx, 0, sizeof(*ctx));
 	ctx->flags = flags;
 	ctx->abi = abi;
 	ctx->cred = get_current_cred();

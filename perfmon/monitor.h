@@ -14,6 +14,7 @@
 #include <linux/irqflags.h>
 #include <linux/perfmon_pmu.h>
 #include <linux/sched.h>
+#include <linux/smp.h>
 #include <linux/static_call.h>
 
 /* The masks that only a restart lifts */
@@ -96,7 +97,10 @@ static __always_inline bool pfm_is_here(const struct pfm_monitor *mon)
 {
 	if (likely(this_cpu_read(pfm_live_monitor) == mon))
 		return true;
-	return mon->task ? mon->task == current : mon->cpu < 0;
+	if (mon->task)
+		return mon->task == current;
+	return mon->cpu < 0 ||
+	       (mon->cpu == smp_processor_id() && !this_cpu_read(pfm_cpu_going_down));
 }
 
 static __always_inline void __pfm_call(struct pfm_monitor *mon, pfm_call_fn fn,

@@ -32,7 +32,7 @@ static const struct scene scenes[] = {
 	{ "grow/1000-sets/", GROWTH, .setup.idle_sets = 999 },
 	{ "grow/100-contexts/", GROWTH, .bystanders = 99 },
 	{ "grow/10000-contexts/", GROWTH, .bystanders = 9999 },
-	{ "command/", "true gcc processes profile per-call" },
+	{ "command/", "empty gcc processes profile per-call" },
 };
 
 /* The first that matches applies. scripts/bench judges growth, as that takes several boots. */
