@@ -161,7 +161,8 @@ void pfm_put_context(struct pfm_context *ctx)
 		return;
 
 	pfm_debug("free context");
-	pfm_free_queue(&ctx->queue);
+	pfm_clear_queue(&ctx->queue);
+	kfree(ctx->queue.messages);
 	if (ctx->buffer_file)
 		fput(ctx->buffer_file);
 	else if (mon->buffer.data)

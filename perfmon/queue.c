@@ -51,12 +51,6 @@ void __pfm_clear_queue(struct pfm_queue *queue)
 		kvfree(record);
 }
 
-void pfm_free_queue(struct pfm_queue *queue)
-{
-	pfm_clear_queue(queue);
-	kfree(queue->messages);
-}
-
 /* Under the context's mutex, before anything can overflow */
 int pfm_make_room_for_messages(struct pfm_queue *queue)
 {

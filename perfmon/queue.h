@@ -51,7 +51,6 @@ struct pfm_queue {
 
 void pfm_init_queue(struct pfm_queue *queue);
 void __pfm_clear_queue(struct pfm_queue *queue);
-void pfm_free_queue(struct pfm_queue *queue);
 int pfm_make_room_for_messages(struct pfm_queue *queue);
 void pfm_queue_end(struct pfm_queue *queue);
 void pfm_queue_message(struct pfm_queue *queue, const struct pfm_message *msg);

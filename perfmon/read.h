@@ -33,42 +33,56 @@ struct pfm_readings {
 	struct pfm_reading	*end;
 };
 
-static __always_inline void pfm_read_pmd(struct pfm_monitor *mon, struct pfm_set *set,
-					 unsigned int num, struct pfm_reading *reading)
+/* @counting says that the hardware is ahead of @set. */
+static __always_inline void pfm_read_pmd(const struct pfm_set *set, unsigned long num,
+					 bool counting, struct pfm_reading *reading)
 {
 	const struct pfm_pmd *pmd = &set->pmds[num];
-	unsigned int interrupts;
+	u64 value = READ_ONCE(pmd->value);
 
-	/* An NMI may move the counter's base, or switch sets. */
-	do {
-		interrupts = READ_ONCE(mon->interrupts);
-		barrier();
-		if (likely(pfm_running() == mon && READ_ONCE(mon->set) == set))
-			reading->value = static_call(pfm_arch_read)(num) +
-					 pfm_counter_base(READ_ONCE(pmd->value), pfm_pmu->low_bits);
-		else
-			reading->value = READ_ONCE(pmd->value);
-		reading->last_reset = READ_ONCE(pmd->last_reset);
-		reading->switch_left = READ_ONCE(pmd->switch_left);
-		barrier();
-	} while (unlikely(interrupts != READ_ONCE(mon->interrupts)));
+	reading->last_reset = READ_ONCE(pmd->last_reset);
+	reading->switch_left = READ_ONCE(pmd->switch_left);
+	if (counting)
+		value = pfm_counter_base(value, pfm_pmu->low_bits) +
+			static_call(pfm_arch_read)(num);
+	reading->value = value;
 }
 
+/* Returns the reading that is to be taken next, which an NMI may have spoilt. */
+static __always_inline struct pfm_reading *pfm_read_until_nmi(struct pfm_monitor *mon,
+							      struct pfm_reading *reading,
+							      struct pfm_readings *readings)
+{
+	unsigned int interrupts = READ_ONCE(mon->interrupts);
+	const struct pfm_set *counting;
+
+	barrier();
+	counting = pfm_running() == mon ? READ_ONCE(mon->set) : NULL;
+	do {
+		bool ahead = likely(counting && counting->id == reading->set_id);
+		const struct pfm_set *set = ahead ? counting : pfm_find_set(mon, reading->set_id);
+		unsigned long num = reading->num;
+
+		if (unlikely(!set || !pfm_has_reg(set->used_pmds, num))) {
+			readings->end = reading;
+			break;
+		}
+
+		pfm_read_pmd(set, array_index_nospec(num, PFM_NR_REGS), ahead, reading);
+		barrier();
+	} while (likely(interrupts == READ_ONCE(mon->interrupts)) && ++reading < readings->end);
+	return reading;
+}
+
+/* An NMI may move a counter's base, or switch sets. */
 static __always_inline void pfm_take_readings(struct pfm_monitor *mon, void *arg)
 {
 	struct pfm_readings *readings = arg;
-	struct pfm_reading *reading;
+	struct pfm_reading *reading = readings->first;
 
-	for (reading = readings->first; reading < readings->end; reading++) {
-		struct pfm_set *set = pfm_find_set(mon, reading->set_id);
-		unsigned int num = reading->num;
-
-		if (unlikely(!set || !pfm_has_reg(set->used_pmds, num)))
-			break;
-
-		pfm_read_pmd(mon, set, array_index_nospec(num, PFM_NR_REGS), reading);
-	}
-	readings->end = reading;
+	do
+		reading = pfm_read_until_nmi(mon, reading, readings);
+	while (unlikely(reading < readings->end));
 }
 
 /* follow.c */
