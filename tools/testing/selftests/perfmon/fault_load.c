@@ -315,7 +315,8 @@ TEST_F_TIMEOUT(fault, every_long_vector, TIMEOUT)
 			struct trial trial = trial_of(c, size / c->size);
 
 			trial.arg = zeroes;
-			trial.allocates = size == PAGE_BYTES && c->number != PFM_CMD_READ_PMDS;
+			trial.allocates = size == PAGE_BYTES && c->number != PFM_CMD_READ_PMDS &&
+					  c->number != PFM_READ_PMDS;
 			try_all_faults(trial);
 		}
 	}
