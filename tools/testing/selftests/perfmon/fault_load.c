@@ -674,6 +674,8 @@ static long create_task(int flags)
 	return pid < 0 || flags & CLONE_THREAD ? pid : waitpid(pid, NULL, 0);
 }
 
+#define FOLLOWER_ALLOCATIONS	4	/* the monitor, two sets and the buffer */
+
 /* A task that cannot be given a monitor is still created, and is reported as missed. */
 TEST_F_TIMEOUT(fault, followed_task_forks, TIMEOUT)
 {
@@ -684,17 +686,23 @@ TEST_F_TIMEOUT(fault, followed_task_forks, TIMEOUT)
 	};
 
 	for (int i = 0; i < ARRAY_SIZE(kinds); i++) {
-		unsigned int step = 0, refused = 0, missed = 0;
+		unsigned int refused = 0, missed = 0;
 		struct story story;
 
-		while (live_with_fault(0, create_task, kinds[i], ++step, &story)) {
-			ASSERT_EQ(story.tasks == 2 ? 0 : ENOMEM << 8, story.status);
-			refused += story.tasks == 1;
-			missed += story.tasks - story.followed;
+		/* As caches fill and drain the steps shift, so a sweep can miss some. */
+		for (int sweep = 0; sweep < 20 && missed < FOLLOWER_ALLOCATIONS; sweep++) {
+			unsigned int step = 0;
+
+			missed = 0;
+			while (live_with_fault(0, create_task, kinds[i], ++step, &story)) {
+				ASSERT_EQ(story.tasks == 2 ? 0 : ENOMEM << 8, story.status);
+				refused += story.tasks == 1;
+				missed += story.tasks - story.followed;
+			}
 		}
 		EXPECT_EQ(2, story.followed);
 		EXPECT_LT(0, refused);
-		EXPECT_LE(4, missed);
+		EXPECT_LE(FOLLOWER_ALLOCATIONS, missed);
 	}
 }
 
