@@ -133,7 +133,8 @@ static void *thread_main(void *arg)
 /* Free the threads that wait for a restart or a reader, or that crawl from sample to sample. */
 static void tidy_up(void)
 {
-	call_plain(any_slot(), PFM_CMD_UNLOAD_CONTEXT);
+	/* Uncounted, or a wait on a context that has lost its slot would look like progress. */
+	perfmonctl(any_slot(), PFM_CMD_UNLOAD_CONTEXT, NULL, 0);
 	syscall(SYS_tkill, tasks[below(NR_THREADS)], SIGUSR1);
 	while (waitpid(-1, NULL, WNOHANG) > 0)
 		;
