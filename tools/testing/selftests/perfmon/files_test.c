@@ -185,8 +185,10 @@ TEST(statistics)
 	must(try_program(fd, 0, BIT(INSNS), USER));
 	write_pmd(fd, pmd);
 	must(write_text(SYSFS "reset_stats", "1"));
+	wait_until_off_cpu(worker->pid);
 	start_on(fd, worker->pid);
 	worker_run(worker, 10000);
+	wait_until_off_cpu(worker->pid);
 	next_message(fd);
 	must(pfm_restart(fd));
 	end_worker(worker);
