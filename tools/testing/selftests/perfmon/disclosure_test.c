@@ -135,19 +135,17 @@ static unsigned int addresses_in_messages(int fd, uint64_t period)
 	return found;
 }
 
-static unsigned int addresses_in_records(int fd)
+static unsigned int addresses_in_records(int fd, size_t *total)
 {
 	static uint64_t records[PFM_MAX_RECORD / 8];
 	unsigned int found = 0;
-	size_t total = 0;
 
 	while (readable_within(fd, 0)) {
 		size_t size = must(read(fd, records, sizeof(records)));
 
 		found += addresses_in(records, size);
-		total += size;
+		*total += size;
 	}
-	check(total > 1000);
 	return found;
 }
 
@@ -156,8 +154,9 @@ static unsigned int addresses_in_output(int levels, uint64_t period)
 	static const uint64_t nothing[32];
 	int fd = must(create(period));
 	const uint64_t *buffer;
+	unsigned int found = 0;
 	struct pfarg_pmc pmc;
-	unsigned int found;
+	size_t total = 0;
 
 	must(pfm_write_pmcs(fd, &pmc, pmcs_for(&pmc, 0, BIT(INSNS), levels)));
 	if (!kind.format)
@@ -166,12 +165,21 @@ static unsigned int addresses_in_output(int levels, uint64_t period)
 	if (kind.pebs)
 		must(try_pmc(fd, pmu()->pebs_pmc, 1));
 	write_pmd(fd, period_of(INSNS, period, kind.flags ? PFM_REGFL_OVFL_NOTIFY : 0));
-	start_on(fd, gettid());
-	for (int i = 0; i < (levels & KERNEL ? 30 : 2); i++)
+	load_self(fd);
+	for (int i = 0; i < (levels & KERNEL ? 30 : 2); i++) {
+		must(pfm_start(fd, NULL));
 		visit_kernel();
+		must(pfm_stop(fd));
+		/* A slow kernel can fill the queue, and this thread would then wait for itself. */
+		if (kind.flags)
+			found += addresses_in_records(fd, &total);
+	}
 	must(pfm_unload_context(fd));
-	if (kind.flags)
-		return addresses_in_records(fd);
+	if (kind.flags) {
+		found += addresses_in_records(fd, &total);
+		check(total > 1000);
+		return found;
+	}
 
 	buffer = map_buffer(fd, BUFFER_BYTES);
 	/* Past any header there are samples. */
