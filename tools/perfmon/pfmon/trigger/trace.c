@@ -197,6 +197,7 @@ static void serve(bool wait)
 		pid_t tid;
 		int status;
 	} *reports;
+	bool was_stopped = command_stopped;
 	struct report report;
 	size_t count = 0;
 
@@ -205,12 +206,9 @@ static void serve(bool wait)
 	for (size_t i = 0; i < count; i++)
 		on_status(reports[i].tid, reports[i].status);
 
-	/* If the terminal has stopped the whole job, it is now our turn. */
-	if (command_stopped) {
-		command_stopped = false;
-		sigprocmask(SIG_UNBLOCK, &job_signals, NULL);
-		sigprocmask(SIG_BLOCK, &job_signals, NULL);
-	}
+	/* If the whole job is to stop, it is now our turn. Our signal may be yet to come. */
+	if (command_stopped != was_stopped)
+		sigprocmask(command_stopped ? SIG_UNBLOCK : SIG_BLOCK, &job_signals, NULL);
 }
 
 void trace_reap(bool wait)
@@ -232,6 +230,7 @@ static void begin(void)
 	/* Each breakpoint takes a descriptor. */
 	original_files = loop_raise_limit();
 	ended = false;
+	command_stopped = false;
 }
 
 static int seize(pid_t tid)

@@ -184,6 +184,21 @@ test_job_control()
 	done
 }
 
+# A process group gets a signal one member after another.
+test_job_control_when_the_command_stops_first()
+{
+	set -m
+	serve pfmon -e instructions --function=f --outfile=out "$CALLS" job
+	kill -TSTP "$(only_child $server)"
+	sleep 1
+	kill -TSTP $server
+	wait_until in_state $server T
+	kill -CONT -- -$server
+	echo >&3
+	wait -f $server
+	lines out "123 $INSNS"
+}
+
 test_job_control_after_an_exec()
 {
 	set -m
