@@ -25,14 +25,17 @@ vary()
 	expect_options "$@"
 }
 
+# expect_to_build WORK [ABSENT_VENDOR]
+#
 # All of perfmon's symbols must be found without the rest of the kernel.
 expect_to_build()
 {
-	local work=$1 ours
+	local work=$1 touched ours
 
-	compile "$work" "${toolchain[@]}" perfmon/ arch/x86/perfmon/ "${TOUCHED[@]}"
+	mapfile -t touched < <(printf '%s\n' "${TOUCHED[@]}" | grep -v "/events/${2-}/")
+	compile "$work" "${toolchain[@]}" perfmon/ arch/x86/perfmon/ "${touched[@]}"
 	mapfile -t ours < <(our_objects "$work" perfmon/ arch/x86/perfmon/)
-	print_unresolved "$work" "${ours[@]}" "${TOUCHED[@]}" >unresolved
+	print_unresolved "$work" "${ours[@]}" "${touched[@]}" >unresolved
 	expect_text unresolved mutex_lock
 	expect_equal "$(grep -E 'pfm_|perfmon' unresolved)" ""
 }
@@ -41,14 +44,14 @@ test_uniprocessor_built_in_for_amd()
 {
 	work=$(work_for uniprocessor)
 	vary "$work" SMP=n CPU_SUP_INTEL=n PERFMON_{AMD64,CALLSTACK}=y
-	expect_to_build "$work"
+	expect_to_build "$work" intel
 }
 
 test_preempt_rt_modular_for_intel()
 {
 	work=$(work_for rt)
 	vary "$work" PREEMPT_RT=y CPU_SUP_AMD=n PERFMON_INTEL_{CORE,ARCH}=m
-	expect_to_build "$work"
+	expect_to_build "$work" amd
 }
 
 test_clang()
