@@ -82,7 +82,7 @@ static __always_inline void pfm_x86_select(struct pfm_x86_cpu *cpu,
 noinline void pfm_x86_restore_pebs(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
 {
 	mon->set->restore_after_save = mon->set->precise_pmds;
-	if (mon->set->precise_pmds)
+	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && mon->set->precise_pmds)
 		pfm_pebs_restore(cpu, mon);
 	if (cpu->pebs_enable != mon->set->precise_pmds)
 		pfm_x86_write_pebs_enable(cpu, mon->set->precise_pmds);
