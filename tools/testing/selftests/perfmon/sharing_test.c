@@ -353,6 +353,8 @@ TEST_F(sharing, opening_and_closing_at_once)
 			int perf = perf_on(worker, i % 2 ? PERF_INSNS : PERF_BRANCHES);
 
 			worker_run(worker, N);
+			/* perf's two times tear if read while the worker leaves its CPU. */
+			must(ioctl(perf, PERF_EVENT_IOC_DISABLE, 0));
 			check(perf_count(perf) == (i % 2 ? WORKER_INSNS(N) : WORKER_BRANCHES(N)));
 			close(perf);
 		}
