@@ -149,6 +149,7 @@ TEST_F(pebs, record_every_10001_events)
 {
 	struct session s = set_up(0, 10000, 1000, NOTIFY);
 
+	hog_cpu(0);
 	load_self(s.fd);
 	count_loop(s.fd, 1000000);
 	ASSERT_EQ(199, records_in(s));
@@ -243,6 +244,7 @@ TEST_F(pebs, switches_keep_the_period)
 	struct session s = set_up(0, 10, 1000, NOTIFY);
 	struct worker *worker = new_worker();
 
+	hog_cpu(worker->pid);
 	start_on(s.fd, worker->pid);
 	for (int i = 0; i < 9; i++) {
 		move_to(worker->pid, i);

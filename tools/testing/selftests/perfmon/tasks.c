@@ -22,7 +22,7 @@ void move_to(pid_t tid, int cpu)
 	must(sched_setaffinity(tid, sizeof(cpus), &cpus));
 }
 
-/* Keep other tasks out of a system-wide count while this one runs. */
+/* No other task may enter a system-wide count, or preempt this one while PEBS is armed. */
 void hog_cpu(pid_t tid)
 {
 	must(sched_setscheduler(tid, SCHED_FIFO | SCHED_RESET_ON_FORK,
