@@ -90,7 +90,8 @@ static struct pfm_context *pfm_alloc_context(const struct pfm_abi *abi, u32 flag
 	memset(ctx, 0, sizeof(*ctx));
 	ctx->flags = flags;
 	ctx->abi = abi;
-	ctx->cred = get_current_cred();
+	/* Threads share their credentials, and each clears non_rcu in them. */
+	ctx->cred = data_race(get_current_cred());
 	ctx->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	ctx->needs = flags & PFM_FL_SYSTEM_WIDE ? PFM_NEED_CPU : 0;
 	refcount_set(&ctx->refs, 1);
