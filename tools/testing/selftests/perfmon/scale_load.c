@@ -3,6 +3,7 @@
 #include "helpers.h"
 #include "harness.h"
 
+#include <err.h>
 #include <sys/resource.h>
 #include <time.h>
 
@@ -167,7 +168,10 @@ static void take_samples(struct profile *profile)
 	for (int i = 0; i < profile->hdr->hdr_count; i++) {
 		const uint64_t *words = values_of(entry);
 
-		check(words[0] / PERIOD == ++profile->samples);
+		if (words[0] / PERIOD != ++profile->samples)
+			errx(1, "CPU %d: sample %llu came after %llu events, at %#llx",
+			     profile->cpu, (unsigned long long)profile->samples,
+			     (unsigned long long)words[0], (unsigned long long)entry->ip);
 		check(entry->cpu == profile->cpu && entry->tstamp >= profile->time);
 		check(!profile->stacks || words[2] == entry->ip);
 		profile->time = entry->tstamp;
