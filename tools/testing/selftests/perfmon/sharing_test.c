@@ -354,7 +354,7 @@ TEST_F(sharing, opening_and_closing_at_once)
 
 			worker_run(worker, N);
 			/* perf's two times tear if read while the worker leaves its CPU. */
-			must(ioctl(perf, PERF_EVENT_IOC_DISABLE, 0));
+			wait_until_off_cpu(worker->pid);
 			check(perf_count(perf) == (i % 2 ? WORKER_INSNS(N) : WORKER_BRANCHES(N)));
 			close(perf);
 		}
