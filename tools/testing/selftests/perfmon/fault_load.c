@@ -1,24 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each allocation and each user copy fails in turn. The call gives the exact
- * errno, leaves nothing half done, and works when it is made again.
+ * Each allocation and each user copy of a command or a mapping fails in turn. The
+ * call gives the exact errno, leaves nothing half done, and works when it is made again.
  */
-#include "helpers.h"
-#include "harness.h"
 #include "commands.h"
-#include "faults.h"
-#include "kernel_log.h"
-#include "leftovers.h"
-#include "records.h"
+#include "fault_fixture.h"
 
-#include <linux/capability.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/sendfile.h>
-
-#define TIMEOUT		600
 #define BUFFER		(2 * PAGE_BYTES)
-#define PERIOD		1000
 
 /* In place of a command's number */
 enum { MAP_BUFFER = -1, MAP_VIEW = -2 };
@@ -45,14 +33,6 @@ static struct {
 	void *mapping;
 	int fd;
 } now;
-
-/* An argument lies across the middle of this, and the second half can be protected. */
-static char arena[2][PFM_MAX_ARG_BYTES] __attribute__((aligned(PAGE_BYTES)));
-
-static void *before_middle(size_t bytes)
-{
-	return (char *)arena + sizeof(arena[0]) - bytes;
-}
 
 struct snapshot {
 	char text[256];
@@ -239,36 +219,6 @@ static void try_all_faults(struct trial trial)
 	cut_arg(&trial, &course, trial.last + 2, PROT_READ);
 }
 
-/* Opened before any test, so that it outlives their processes */
-static int kernel_log;
-
-__attribute__((constructor)) static void watch_log(void)
-{
-	kernel_log = open_log();
-}
-
-FIXTURE(fault) {};
-
-/* A vmalloc() that fails dumps its stack, so the teardown looks for warnings instead. */
-FIXTURE_SETUP(fault)
-{
-	if (!can_inject_faults())
-		SKIP(return, "needs a kernel with fault injection, such as scripts/vm --debug");
-	change_setting("/proc/sys/kernel/printk", "4");
-	prepare_faults();
-	must(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 1 << 20, 1 << 20 }));
-	/* For good: an exec that brought it back would end the monitoring. */
-	must(prctl(PR_CAPBSET_DROP, CAP_IPC_LOCK));
-	become(0, ~BIT(CAP_IPC_LOCK) & (BIT(CAP_LAST_CAP + 1) - 1));
-}
-
-FIXTURE_TEARDOWN_PARENT(fault)
-{
-	restore_settings();
-	EXPECT_TRUE(nothing_is_left());
-	EXPECT_FALSE(logged(kernel_log, "WARNING:|BUG:|UBSAN:|unchecked MSR access"));
-}
-
 static struct trial trial_of(const struct command *command, int narg)
 {
 	bool creates = command->number == PFM_CMD_CREATE_CONTEXT ||
@@ -394,28 +344,9 @@ TEST_F(fault, creation_without_a_free_descriptor)
 	EXPECT_EQ(0, locked_pages());
 }
 
-/* Each of its tasks needs a monitor, two sets and a buffer. */
-static int pattern(uint32_t flags)
-{
-	struct pfarg_pmd pmd = period_of(INSNS, PERIOD, PFM_REGFL_OVFL_NOTIFY);
-	int fd = sampling(FOLLOW | flags, PAGE_BYTES, pmd);
-
-	must(try_set(fd, 1, 0, 0));
-	return fd;
-}
-
 static int unloaded_pattern(void)
 {
 	return pattern(0);
-}
-
-static int loaded_pattern(void)
-{
-	int fd = pattern(0);
-
-	load_self(fd);
-	count_loop(fd, 10 * PERIOD);
-	return fd;
 }
 
 static int whole_cpu(void)
@@ -514,248 +445,6 @@ TEST_F_TIMEOUT(fault, mappings, TIMEOUT)
 		.allocates = true,
 		.acts_first = true,
 	});
-}
-
-TEST_F(fault, reading_a_message)
-{
-	struct pfarg_context old = {};
-	struct pfarg_ovfl_msg message;
-
-	must(perfmonctl(0, PFM_CREATE_CONTEXT, &old, 1));
-	must(mprotect(arena[1], PAGE_BYTES, PROT_NONE));
-	for (int native = 0; native <= 1; native++) {
-		int fd = native ? must(try_context(0)) : old.ctx_fd;
-
-		ASSERT_EQ(0, wait_for(run_counted(fd, "./exact_prog")));
-		arm_fault(1);
-		EXPECT_ERRNO(read(fd, &message, sizeof(message)), EFAULT);
-		EXPECT_EQ(FAILED_COPY, disarm_fault());
-		EXPECT_ERRNO(read(fd, before_middle(8), sizeof(message)), EFAULT);
-		EXPECT_EQ(native ? sizeof(message) : sizeof(struct pfm_ovfl_msg),
-			  read(fd, &message, sizeof(message)));
-		EXPECT_EQ(PFM_MSG_END, message.msg_type);
-		EXPECT_FALSE(readable_within(fd, 0));
-	}
-}
-
-/* The records of one session, each with the same size every time */
-static const uint32_t session_records[] = {
-	PFM_REC_TASK, PFM_REC_SAMPLES, PFM_REC_COUNTS, PFM_REC_COUNTS, PFM_REC_EXIT, PFM_MSG_END,
-};
-
-static int ended_pattern(void)
-{
-	int fd = loaded_pattern();
-
-	must(pfm_unload_context(fd));
-	return fd;
-}
-
-/* A read gave the first @whole records and failed at the next. None may be lost or repeated. */
-static void expect_rest(int fd, const void *start, ssize_t length, unsigned int whole)
-{
-	const struct pfm_rec *head = start;
-
-	check(whole ? length > 0 : length == -1 && errno == EFAULT);
-	for (unsigned int i = 0; i < whole; i++, head = (const void *)head + head->size)
-		check(head->type == session_records[i]);
-	check(!whole || (const void *)head == start + length);
-	for (unsigned int i = whole; i < ARRAY_SIZE(session_records); i++)
-		check(next_record(fd)->head.type == session_records[i]);
-	check(!readable_within(fd, 0));
-	close(fd);
-}
-
-TEST_F(fault, reading_records)
-{
-	size_t cut = 8;
-
-	memset(arena, 0, sizeof(arena));
-	must(mprotect(arena[1], PAGE_BYTES, PROT_NONE));
-	for (unsigned int whole = 0; whole < ARRAY_SIZE(session_records); whole++) {
-		void *start = before_middle(cut);
-		int fd = ended_pattern();
-		ssize_t length;
-
-		arm_fault(whole + 1);
-		length = read(fd, arena[0], PAGE_BYTES);
-		ASSERT_EQ(FAILED_COPY, disarm_fault());
-		expect_rest(fd, arena[0], length, whole);
-
-		fd = ended_pattern();
-		expect_rest(fd, start, read(fd, start, PAGE_BYTES), whole);
-		/* The next round has room for one more. */
-		fd = ended_pattern();
-		must(read(fd, arena[0], PAGE_BYTES));
-		cut += ((struct pfm_rec *)&arena[0][cut - 8])->size;
-		close(fd);
-	}
-}
-
-/* What a followed process, and any task that it created, went through */
-struct story {
-	int status;
-	unsigned int tasks, followed, execs, maps;
-	uint64_t insns;
-};
-
-/* Every followed task has ended, with all its samples, and the counts add up. */
-static void read_story(int fd, pid_t root, struct story *story)
-{
-	uint64_t insns[2] = {}, samples[2] = {};
-	const union record *record;
-	unsigned int exits = 0;
-
-	while ((record = next_record(fd))->head.type != PFM_MSG_END) {
-		const struct pfm_dfl_smpl_hdr *hdr = (const void *)record->samples.buffer;
-		uint32_t type = record->head.type;
-		int task = record->head.tid != root;
-
-		story->tasks += type == PFM_REC_TASK;
-		story->followed += type == PFM_REC_TASK && record->task.followed;
-		story->execs += type == PFM_REC_EXEC;
-		story->maps += type == PFM_REC_MAP;
-		exits += type == PFM_REC_EXIT;
-		if (type == PFM_REC_SAMPLES)
-			samples[task] += hdr->hdr_count;
-		if (type == PFM_REC_COUNTS && !record->counts.set)
-			insns[task] = record->counts.events[0];
-		if (type == PFM_REC_EXIT && !task)
-			check(record->exit.status == story->status);
-	}
-	story->insns = insns[0] + insns[1];
-	check(exits == story->followed);
-	check(status_of(fd).missed_tasks == story->tasks - story->followed);
-	check(count_of(fd, INSNS2) == story->insns);
-	check(samples[0] == insns[0] / PERIOD && samples[1] == insns[1] / PERIOD);
-}
-
-/*
- * A followed process calls @act, and exits with its errno. The @nth step from
- * the call to the end of the exit fails. Returns false if there are fewer.
- */
-static bool live_with_fault(uint32_t flags, long (*act)(int), int arg, unsigned int nth,
-			    struct story *story)
-{
-	int fd = pattern(flags);
-	pid_t pid = fork_child();
-	siginfo_t info;
-	bool met;
-
-	if (!pid) {
-		load_self(fd);
-		if (!(flags & PFM_FL_START_ON_EXEC))
-			must(pfm_start(fd, NULL));
-		arm_fault(nth);
-		_exit(act(arg) == -1 ? errno : 0);
-	}
-	must(waitid(P_PID, pid, &info, WEXITED | WNOWAIT));
-	met = met_its_fault(pid);
-	*story = (struct story){ wait_for(pid) };
-	read_story(fd, pid, story);
-	close(fd);
-	check(nothing_is_left());
-	check(!locked_pages());
-	return met;
-}
-
-static int spin(void *unused)
-{
-	for (int i = 0; i < 10 * PERIOD; i++)
-		asm volatile("");
-	return 0;
-}
-
-static long create_task(int flags)
-{
-	static char stack[65536] __attribute__((aligned(16)));
-	pid_t pid = clone(spin, stack + sizeof(stack), flags, NULL);
-
-	return pid < 0 || flags & CLONE_THREAD ? pid : waitpid(pid, NULL, 0);
-}
-
-#define FOLLOWER_ALLOCATIONS	4	/* the monitor, two sets and the buffer */
-
-/* A task that cannot be given a monitor is still created, and is reported as missed. */
-TEST_F_TIMEOUT(fault, followed_task_forks, TIMEOUT)
-{
-	static const int kinds[] = {
-		SIGCHLD,
-		CLONE_VM | CLONE_VFORK | SIGCHLD,
-		CLONE_VM | CLONE_VFORK | CLONE_SIGHAND | CLONE_THREAD,
-	};
-
-	for (int i = 0; i < ARRAY_SIZE(kinds); i++) {
-		unsigned int refused = 0, missed = 0;
-		struct story story;
-
-		/* As caches fill and drain the steps shift, so a sweep can miss some. */
-		for (int sweep = 0; sweep < 20 && missed < FOLLOWER_ALLOCATIONS; sweep++) {
-			unsigned int step = 0;
-
-			missed = 0;
-			while (live_with_fault(0, create_task, kinds[i], ++step, &story)) {
-				ASSERT_EQ(story.tasks == 2 ? 0 : ENOMEM << 8, story.status);
-				refused += story.tasks == 1;
-				missed += story.tasks - story.followed;
-			}
-		}
-		EXPECT_EQ(2, story.followed);
-		EXPECT_LT(0, refused);
-		EXPECT_LE(FOLLOWER_ALLOCATIONS, missed);
-	}
-}
-
-/* In memory, so that no fault lands in the file system. */
-static int copy_of_program(void)
-{
-	int file = must(open("exact_prog", O_RDONLY)), copy = must(memfd_create("exact", 0));
-
-	while (must(sendfile(copy, file, NULL, 1 << 20)))
-		;
-	close(file);
-	return copy;
-}
-
-static long exec_program(int program)
-{
-	return fexecve(program, (char *[]){ "exact", NULL }, (char *[]){ NULL });
-}
-
-/* An exec fails, or kills the process, or runs a program that is counted in full. */
-TEST_F_TIMEOUT(fault, followed_task_execs_and_exits, TIMEOUT)
-{
-	unsigned int step = 0, refused = 0, killed = 0;
-	int program = copy_of_program();
-	struct story story;
-
-	while (live_with_fault(PFM_FL_START_ON_EXEC, exec_program, program, ++step, &story)) {
-		ASSERT_EQ(story.status ? 0 : EXACT_PROG_INSNS, story.insns);
-		if (WIFEXITED(story.status))
-			ASSERT_EQ(!story.status, story.execs);
-		refused += WIFEXITED(story.status) && story.status;
-		killed += WIFSIGNALED(story.status) && story.execs;
-	}
-	EXPECT_EQ(EXACT_PROG_INSNS, story.insns);
-	EXPECT_LT(0, refused);
-	EXPECT_LT(0, killed);
-}
-
-static long map_program(int program)
-{
-	return (long)mmap(NULL, PAGE_BYTES, PROT_READ | PROT_EXEC, MAP_PRIVATE, program, 0);
-}
-
-TEST_F_TIMEOUT(fault, followed_task_maps_code, TIMEOUT)
-{
-	int program = copy_of_program();
-	unsigned int step = 0;
-	struct story story;
-
-	while (live_with_fault(0, map_program, program, ++step, &story))
-		ASSERT_EQ(story.maps ? 0 : ENOMEM << 8, story.status);
-	EXPECT_EQ(1, story.maps);
-	EXPECT_LT(1, step);
 }
 
 TEST_HARNESS_MAIN
