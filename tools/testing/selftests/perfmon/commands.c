@@ -51,7 +51,8 @@ int in_state(int state)
 {
 	int fd = counting(0, ALL_COUNTERS);
 
-	write_pmd(fd, period_of(INSNS, 10, PFM_REGFL_OVFL_NOTIFY));
+	/* Longer than the skid, or a restart could find the next overflow due. */
+	write_pmd(fd, period_of(INSNS, 100, PFM_REGFL_OVFL_NOTIFY));
 	if (state != PFM_CTX_UNLOADED)
 		load_self(fd);
 	if (state == PFM_CTX_MASKED)
