@@ -68,7 +68,8 @@ static void deliver_interrupt(struct pmu *pmu)
 		return;
 	if (!locked)
 		qemu_mutex_lock_iothread();
-	apic_deliver_pmi(apic, pmu->model->vendor->masks_lvt);
+	apic_deliver_pmi(apic,
+			 pmu->model->vendor->masks_lvt && pmu->model->defect != PMU_NEVER_MASKS);
 	if (!locked)
 		qemu_mutex_unlock_iothread();
 }

@@ -2,6 +2,8 @@
 /* A CPU's life and instructions, as they reach the model. */
 #include "qemu/osdep.h"
 #include "qapi/error.h"
+#include "qemu/processor.h"
+#include "qemu/timer.h"
 #include "intel.h"
 #include "exec/exec-all.h"
 #include "exec/helper-proto.h"
@@ -130,8 +132,19 @@ void pmu_cpuid(CPUX86State *env, uint32_t *eax, uint32_t *ebx, uint32_t *ecx,
 	*edx = r.edx;
 }
 
+/* As under a hypervisor, time passes and no event is counted. */
+static void trap(unsigned int ns)
+{
+	int64_t end = get_clock() + ns;
+
+	while (get_clock() < end)
+		cpu_relax();
+}
+
 static void begin_access(struct pmu *pmu)
 {
+	if (pmu->model->access_ns)
+		trap(pmu->model->access_ns);
 	pmu->accesses++;
 	pmu_update(pmu);
 }

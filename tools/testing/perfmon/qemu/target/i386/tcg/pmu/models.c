@@ -47,24 +47,26 @@ static const struct pmu_event zen_events[] = {
 	.select_bits	= AMD_SELECT_BITS,	\
 	.events		= zen_events
 
+#define CORE2								\
+	.vendor		= &pmu_intel,					\
+	.version	= 2,						\
+	.general	= 2,						\
+	.fixed		= 3,						\
+	.width		= 40,						\
+	.select_bits	= INTEL_SELECT_BITS,				\
+	.pebs_counters	= BIT_ULL(0),					\
+	.capabilities	= CAP_PEBS_TRAP | CAP_PEBS_REGISTERS,		\
+	.events		= core2_events,					\
+	.fixed_events	= {						\
+		{ .rate = INSTRUCTIONS },				\
+		{ .rate = CYCLES },					\
+		{ .rate = REFERENCE_CYCLES },				\
+	}
+
 static const struct pmu_model models[] = {
+	{ CORE2, .name = "core2" },
+	{ CORE2, .name = "guest", .defect = PMU_NEVER_MASKS, .access_ns = 20000 },
 	{
-		.name		= "core2",
-		.vendor		= &pmu_intel,
-		.version	= 2,
-		.general	= 2,
-		.fixed		= 3,
-		.width		= 40,
-		.select_bits	= INTEL_SELECT_BITS,
-		.pebs_counters	= BIT_ULL(0),
-		.capabilities	= CAP_PEBS_TRAP | CAP_PEBS_REGISTERS,
-		.events		= core2_events,
-		.fixed_events	= {
-			{ .rate = INSTRUCTIONS },
-			{ .rate = CYCLES },
-			{ .rate = REFERENCE_CYCLES },
-		},
-	}, {
 		.name		= "icelake",
 		.vendor		= &pmu_intel,
 		.version	= 5,

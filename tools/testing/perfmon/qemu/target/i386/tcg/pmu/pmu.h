@@ -83,12 +83,14 @@ enum pmu_defect {
 	PMU_SOUND,
 	PMU_IGNORES_WRITES,	/* to its counters */
 	PMU_NEVER_INTERRUPTS,
+	PMU_NEVER_MASKS,	/* the APIC's entry, although its vendor does */
 };
 
 struct pmu_model {
 	const char *name;
 	const struct pmu_vendor *vendor;
 	enum pmu_defect defect;
+	unsigned int access_ns;		/* how long each register access takes */
 	unsigned int version;
 	unsigned int general;
 	unsigned int fixed;
