@@ -16,19 +16,31 @@ static struct kmem_cache *pfm_context_cache __ro_after_init;
 static int pfm_check_flags(u32 flags, bool has_buffer)
 {
 	const u32 per_thread = PFM_FL_NOTIFY_BLOCK | PFM_FL_PATTERN |
-			       PFM_FL_START_ON_EXEC;
+			       PFM_FL_START_ON_EXEC | PFM_FL_LIMIT_WAIT;
 
 	if (flags & ~PFM_FL_ALL)
 		return pfm_refuse(-EINVAL, "unknown context flags %#x", flags & ~PFM_FL_ALL);
 	if (flags & PFM_FL_SYSTEM_WIDE && flags & per_thread)
 		return pfm_refuse(-EINVAL, "a system-wide context cannot have the flags %#x",
 				  flags & per_thread);
+	if (flags & PFM_FL_AWAIT_CPU && !(flags & PFM_FL_SYSTEM_WIDE))
+		return pfm_refuse(-EINVAL, "PFM_FL_AWAIT_CPU needs PFM_FL_SYSTEM_WIDE");
 	if (flags & PFM_FL_PATTERN && flags & PFM_FL_NOTIFY_BLOCK)
 		return pfm_refuse(-EINVAL,
 				  "a context that follows tasks cannot have PFM_FL_NOTIFY_BLOCK");
 	if (flags & PFM_FL_PATTERN && has_buffer && !(flags & PFM_FL_RECORDS))
 		return pfm_refuse(-EINVAL, "the samples of followed tasks need PFM_FL_RECORDS");
 	return 0;
+}
+
+/* Followers copy only the header of their pattern's buffer, so the rest can go. */
+static int pfm_keep_header(struct pfm_buffer *buf)
+{
+	void *header = kmemdup(buf->data, buf->start, GFP_KERNEL_ACCOUNT);
+
+	kvfree(buf->data);
+	buf->data = header;
+	return header ? 0 : pfm_no_memory();
 }
 
 static int pfm_create_buffer(struct pfm_context *ctx, const void *arg)
@@ -52,6 +64,7 @@ static int pfm_create_buffer(struct pfm_context *ctx, const void *arg)
 		buf->data = kvzalloc(size, GFP_KERNEL_ACCOUNT);
 		if (!buf->data)
 			return pfm_no_memory();
+		ctx->max_locked = pfm_max_locked();
 	} else {
 		return pfm_refuse(-EINVAL,
 				  "a followed task's buffer cannot be larger than %u bytes",
@@ -64,7 +77,7 @@ static int pfm_create_buffer(struct pfm_context *ctx, const void *arg)
 	buf->format->publish(buf);
 	pfm_debug("sampling buffer rsize=%llu size=%llu bytes hdr_size=%zu hdr_version=%u",
 		  size, PAGE_ALIGN(size), buf->start, buf->format->version);
-	return 0;
+	return pfm_is_pattern(ctx) ? pfm_keep_header(buf) : 0;
 }
 
 /* The first status register controls the PMU as a whole, and is no context's. */
@@ -90,8 +103,7 @@ static struct pfm_context *pfm_alloc_context(const struct pfm_abi *abi, u32 flag
 	memset(ctx, 0, sizeof(*ctx));
 	ctx->flags = flags;
 	ctx->abi = abi;
-	/* Threads share their credentials, and each clears non_rcu in them. */
-	ctx->cred = data_race(get_current_cred());
+	ctx->cred = pfm_get_current_cred();
 	ctx->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	ctx->needs = flags & PFM_FL_SYSTEM_WIDE ? PFM_NEED_CPU : 0;
 	refcount_set(&ctx->refs, 1);
@@ -241,9 +253,10 @@ static void pfm_restart_monitor(struct pfm_monitor *mon, void *arg)
 		pfm_unmask(mon);
 }
 
-int pfm_restart(struct pfm_context *ctx, bool even_if_unmasked)
+int pfm_restart(struct pfm_context *ctx)
 {
-	bool restart = even_if_unmasked;
+	/* A buffer can be emptied before it is full. */
+	bool restart = ctx->buffer_file;
 
 	if (!ctx->loaded)
 		return pfm_refuse(-EBUSY, "the context is not loaded");
@@ -267,6 +280,7 @@ static void pfm_add_status(struct pfm_monitor *mon, void *arg)
 	status->masked |= mon->masked;
 	status->active_set = mon->set ? mon->set->id : 0;
 	status->outages += mon->outages;
+	status->guest_entries += mon->guest_entries;
 	pfm_add_gaps(&status->gaps, &mon->gaps);
 }
 

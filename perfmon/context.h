@@ -19,6 +19,7 @@
 #ifndef _PERFMON_CONTEXT_H
 #define _PERFMON_CONTEXT_H
 
+#include <linux/cred.h>
 #include <linux/mutex.h>
 #include <linux/perfmon_pmu.h>
 #include <linux/refcount.h>
@@ -28,7 +29,8 @@
 #define PFM_FL_PATTERN	(PFM_FL_FOLLOW_ALL | PFM_FL_RECORDS)
 #define PFM_FL_ALL	(PFM_FL_NOTIFY_BLOCK | PFM_FL_SYSTEM_WIDE |	\
 			 PFM_FL_OVFL_NO_MSG | PFM_FL_PATTERN |		\
-			 PFM_FL_START_ON_EXEC)
+			 PFM_FL_START_ON_EXEC | PFM_FL_LIMIT_WAIT |	\
+			 PFM_FL_AWAIT_CPU)
 
 /* Rights beyond counting one's own user mode */
 #define PFM_NEED_KERNEL	BIT(0)
@@ -57,6 +59,8 @@ struct pfm_abi {
  * @cred: its creator's.
  * @pid_ns: its creator's; the ids in samples and records are in this namespace.
  * @buffer_file: owns @monitor's buffer, if that can be mapped.
+ * @max_wait: in jiffies, for %PFM_FL_LIMIT_WAIT.
+ * @max_locked: the pages that its creator may lock, for the buffers of followers.
  * @refs: held by the file, and by a monitored task while it is in a hook.
  * @mutex: guards @loaded to @followers. The fields before it never change.
  * @loaded: it has a session.
@@ -65,6 +69,8 @@ struct pfm_abi {
  * @needs: PFM_NEED_* for everything that was ever written to it.
  * @nr_followers: length of @followers.
  * @missed_tasks: new tasks that could not be followed.
+ * @phase: where in its periods the latest follower began, as a fraction of 2^32.
+ * @loader: who loaded it, if it is loaded and can hold tasks.
  * @followers: the monitors of a pattern, one for each live task.
  * @monitor: its registers. Those of a pattern are never attached: followers copy
  *	them, and add their counts to them when they end.
@@ -78,6 +84,8 @@ struct pfm_context {
 	const struct cred	*cred;
 	struct pid_namespace	*pid_ns;
 	struct file		*buffer_file;
+	long			max_wait;
+	unsigned long		max_locked;
 	refcount_t		refs;
 
 	struct mutex		mutex;		/* see the lock order above */
@@ -87,12 +95,27 @@ struct pfm_context {
 	u8			needs;
 	unsigned int		nr_followers;
 	unsigned int		missed_tasks;
+	u32			phase;
+	const struct cred	*loader;
 	struct list_head	followers;
 
 	struct pfm_monitor	monitor;
 	wait_queue_head_t	task_wait;
 	struct pfm_queue	queue;
 };
+
+static inline const struct cred *pfm_get_current_cred(void)
+{
+	/* Threads share their credentials, and each clears non_rcu in them. */
+	return data_race(get_current_cred());
+}
+
+/* Detaching a running task takes an interrupt, so its monitor cannot go away here. */
+static inline bool pfm_is_current_context(const struct pfm_context *ctx)
+{
+	guard(irq)();
+	return current->pfm_monitor && current->pfm_monitor->ctx == ctx;
+}
 
 static inline bool pfm_is_pattern(const struct pfm_context *ctx)
 {
@@ -116,7 +139,7 @@ void pfm_put_context(struct pfm_context *ctx);
 int pfm_start(struct pfm_context *ctx);
 int pfm_start_with_set(struct pfm_context *ctx, u16 set_id);
 void pfm_stop(struct pfm_context *ctx);
-int pfm_restart(struct pfm_context *ctx, bool even_if_unmasked);
+int pfm_restart(struct pfm_context *ctx);
 void pfm_get_status(struct pfm_context *ctx, struct pfarg_status *status);
 
 /* file.c */
@@ -139,6 +162,7 @@ extern kgid_t pfm_task_group, pfm_sys_group;
 int pfm_permit_create(u32 flags);
 int pfm_permit(const struct pfm_context *ctx, unsigned int needs,
 	       struct task_struct *task);
+bool pfm_permit_hold(const struct pfm_context *ctx);
 
 static inline bool pfm_has_reg(u64 regs, u32 num)
 {
@@ -179,6 +203,8 @@ static inline struct pfm_set *pfm_find_set(struct pfm_monitor *mon, u16 id)
 /* setup.c */
 int pfm_check_notify(const struct pfm_context *ctx, const struct pfm_set *set,
 		     u64 notify, u64 quiet);
+int pfm_check_resets(unsigned int num, u64 pmc, u64 short_reset, u64 long_reset);
+int pfm_check_periods(const struct pfm_set *set, unsigned int pmc_num, u64 pmc);
 int pfm_check_setup(struct pfm_context *ctx);
 
 /* follow.c */
@@ -186,6 +212,10 @@ int pfm_follow(struct pfm_context *ctx, struct task_struct *task, u16 set_id,
 	       const struct pfm_monitor *creator);
 void pfm_retire_follower(struct pfm_monitor *mon, u32 why);
 void pfm_add_gaps(struct pfm_gaps *sum, const struct pfm_gaps *gaps);
+
+/* wait.c */
+void pfm_limit_wait(struct pfm_context *ctx, u64 ns);
+void pfm_wait_for_reader(struct pfm_context *ctx);
 
 /* task.c */
 void pfm_queue_task_work(struct task_struct *task);
@@ -198,6 +228,9 @@ extern unsigned long pfm_buffer_mem_max;
 extern atomic_long_t pfm_buffer_mem;
 int pfm_charge_pages(struct user_struct *user, unsigned long pages);
 void pfm_refund_pages(struct user_struct *user, unsigned long pages);
+unsigned long pfm_max_locked(void);
+bool pfm_charge_follower(const struct pfm_context *ctx, size_t size, unsigned int share);
+void pfm_refund_follower(const struct pfm_context *ctx, size_t size);
 struct file *pfm_create_area(u64 size, bool is_buffer);
 void *pfm_area_data(struct file *area);
 int pfm_map_area(struct file *area, struct vm_area_struct *vma);

@@ -106,6 +106,7 @@ static void pfm_resume_cpu(void *unused)
 				  current->pfm_monitor;
 
 	this_cpu_write(pfm_cpu_going_down, false);
+	static_call_cond(pfm_arch_cpu_up)();
 	if (mon)
 		pfm_enter(mon);
 }
@@ -167,10 +168,17 @@ static int __init pfm_cpu_init(void)
 		cpu->refresh = IRQ_WORK_INIT_HARD(pfm_refresh_cpu);
 	}
 
-	register_syscore(&pfm_syscore);
 	register_reboot_notifier(&pfm_reboot_notifier);
 	num = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "perfmon:online",
 					pfm_cpu_online, pfm_cpu_offline);
 	return min(num, 0);
 }
 subsys_initcall(pfm_cpu_init);
+
+/* Resuming goes in the order of registration, and the timer needs timekeeping. */
+static int __init pfm_syscore_init(void)
+{
+	register_syscore(&pfm_syscore);
+	return 0;
+}
+late_initcall(pfm_syscore_init);

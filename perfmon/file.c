@@ -151,6 +151,7 @@ static void pfm_show_fdinfo(struct seq_file *m, struct file *file)
 	seq_printf(m, "pfm_throttles:\t%llu\n", status.gaps.throttles);
 	seq_printf(m, "pfm_lost_samples:\t%llu\n", status.gaps.lost_samples);
 	seq_printf(m, "pfm_outages:\t%llu\n", status.outages);
+	seq_printf(m, "pfm_guest_entries:\t%llu\n", status.guest_entries);
 }
 
 const struct file_operations pfm_file_ops = {

@@ -33,12 +33,22 @@ static const struct pfm_format *pfm_try_format(const char *name, const uuid_t *u
 	return format && try_module_get(format->owner) ? format : NULL;
 }
 
+/* One at a time: some module loaders do not wait for a module that is still starting. */
+static const struct pfm_format *pfm_load_format(const char *name)
+{
+	static DEFINE_MUTEX(mutex);
+
+	if (mutex_lock_killable(&mutex))
+		return NULL;
+	request_module("perfmon-format-%s", name);
+	mutex_unlock(&mutex);
+	return pfm_try_format(name, &uuid_null);
+}
+
 const struct pfm_format *pfm_get_format(const char *name)
 {
-	const struct pfm_format *format = pfm_try_format(name, &uuid_null);
+	const struct pfm_format *format = pfm_try_format(name, &uuid_null) ?: pfm_load_format(name);
 
-	if (!format && !request_module("perfmon-format-%s", name))
-		format = pfm_try_format(name, &uuid_null);
 	return format ?: ERR_PTR(pfm_refuse(-EINVAL, "no sampling format is called \"%*pEhp\"",
 					    (int)strlen(name), name));
 }

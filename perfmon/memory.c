@@ -46,6 +46,35 @@ void pfm_refund_pages(struct user_struct *user, unsigned long pages)
 	atomic_long_sub(pages, &user->locked_vm);
 }
 
+unsigned long pfm_max_locked(void)
+{
+	if (ns_capable_noaudit(&init_user_ns, CAP_IPC_LOCK))
+		return ULONG_MAX;
+	return rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT;
+}
+
+void pfm_refund_follower(const struct pfm_context *ctx, size_t size)
+{
+	atomic_long_sub(PAGE_ALIGN(size), &pfm_buffer_mem);
+	pfm_refund_pages(ctx->cred->user, PFN_UP(size));
+}
+
+/*
+ * Charge the buffer of a follower to the context's creator, if that keeps within
+ * one @share of each limit. It leaves no reason, as the followed task may be asking.
+ */
+bool pfm_charge_follower(const struct pfm_context *ctx, size_t size, unsigned int share)
+{
+	unsigned long pages = atomic_long_add_return(PFN_UP(size), &ctx->cred->user->locked_vm);
+	unsigned long bytes = atomic_long_add_return(PAGE_ALIGN(size), &pfm_buffer_mem);
+
+	if (pages <= ctx->max_locked / share && bytes <= READ_ONCE(pfm_buffer_mem_max) / share)
+		return true;
+
+	pfm_refund_follower(ctx, size);
+	return false;
+}
+
 static void pfm_refund_area(struct pfm_area *area)
 {
 	if (area->is_buffer)

@@ -156,6 +156,8 @@ static void pfm_bind_cpu(struct pfm_monitor *mon, void *set)
 	pfm_set_cpu_monitor(mon->cpu, mon);
 	if (mon->cpu == smp_processor_id())
 		pfm_enter(mon);
+	else
+		mon->outages++;
 }
 
 void pfm_attach_cpu(struct pfm_monitor *mon, unsigned int cpu, u16 set_id)

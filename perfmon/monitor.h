@@ -39,6 +39,7 @@ DECLARE_PER_CPU(bool, pfm_cpu_going_down);
 
 DECLARE_STATIC_CALL(pfm_arch_prepare, pfm_arch_op(prepare));
 DECLARE_STATIC_CALL(pfm_arch_cpu_down, pfm_arch_op(cpu_down));
+DECLARE_STATIC_CALL(pfm_arch_cpu_up, pfm_arch_op(cpu_up));
 DECLARE_STATIC_CALL(pfm_arch_enter, pfm_arch_op(enter));
 DECLARE_STATIC_CALL(pfm_arch_leave, pfm_arch_op(leave));
 DECLARE_STATIC_CALL(pfm_arch_restore, pfm_arch_op(restore));

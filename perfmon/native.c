@@ -86,6 +86,8 @@ static __always_inline int pfm_cmd_create(struct pfm_context *unused, void __use
 	if (IS_ERR(file))
 		return PTR_ERR(file);
 
+	if (unlikely(req.ctx.ctx_flags & PFM_FL_LIMIT_WAIT))
+		pfm_limit_wait(file->private_data, req.ctx.ctx_max_wait);
 	fd_install(fd, file);
 	return fd;
 }
@@ -196,9 +198,9 @@ int pfm_cmd_stop(struct pfm_context *ctx, void *arg, unsigned int count)
 	return 0;
 }
 
-static int pfm_cmd_restart(struct pfm_context *ctx, void *arg, unsigned int count)
+int pfm_cmd_restart(struct pfm_context *ctx, void *arg, unsigned int count)
 {
-	return pfm_restart(ctx, false);
+	return pfm_restart(ctx);
 }
 
 int pfm_cmd_unload(struct pfm_context *ctx, void *arg, unsigned int count)

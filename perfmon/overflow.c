@@ -17,6 +17,8 @@
 #define PFM_THROTTLE_WINDOW	(100 * NSEC_PER_MSEC)
 #define PFM_THROTTLE_MIN	(10 * NSEC_PER_MSEC)
 #define PFM_MAX_HASTY		256	/* samples in a window */
+#define PFM_MAX_INTERRUPT_DEBT	(5 * NSEC_PER_MSEC)
+#define PFM_LONGEST_INTERRUPT	NSEC_PER_MSEC	/* beyond this, the CPU was taken away */
 #define PFM_MAX_ROUNDS		1024	/* periods in one overshoot */
 
 static noinline void pfm_mask(struct pfm_monitor *mon, u8 why)
@@ -32,6 +34,23 @@ static noinline void pfm_throttle(struct pfm_monitor *mon, u64 now)
 	mon->throttled_until = max(mon->hasty_since + PFM_THROTTLE_WINDOW,
 				   now + PFM_THROTTLE_MIN);
 	mon->gaps.throttles++;
+	mon->interrupt_debt = 0;
+}
+
+/**
+ * pfm_account_interrupt - note the time that an overflow interrupt took
+ * @mon: the monitor, which has paced PMDs.
+ * @began: by local_clock(), before the counters were stopped.
+ *
+ * No counter sees that time, and in a virtual machine it can be most of all.
+ */
+void pfm_account_interrupt(struct pfm_monitor *mon, u64 began)
+{
+	u64 now = local_clock_noinstr();
+
+	mon->interrupt_debt -= min(mon->interrupt_debt, began - mon->interrupt_end);
+	mon->interrupt_debt += min_t(u64, now - began, PFM_LONGEST_INTERRUPT);
+	mon->interrupt_end = now;
 }
 
 /*
@@ -40,6 +59,8 @@ static noinline void pfm_throttle(struct pfm_monitor *mon, u64 now)
  */
 static noinline void pfm_check_pace(struct pfm_monitor *mon, const struct pfm_sample *sample)
 {
+	if (mon->interrupt_debt > PFM_MAX_INTERRUPT_DEBT && !mon->masked)
+		pfm_throttle(mon, sample->time);
 	if (!pfm_is_hasty(sample->set, sample->pmd))
 		return;
 
@@ -263,6 +284,7 @@ void pfm_unmask(struct pfm_monitor *mon)
 	}
 
 	WRITE_ONCE(mon->masked, mon->masked & ~PFM_MASK_RESTART);
+	mon->runs_masked = false;
 	if (mon->set->unreset)
 		pfm_reset_pmds(mon->set, mon->set->unreset, true);
 	if (mon->view)

@@ -5,6 +5,7 @@
 #include <linux/capability.h>
 #include <linux/cred.h>
 #include <linux/perf_event.h>
+#include <linux/pid_namespace.h>
 #include <linux/ptrace.h>
 #include <linux/sched/signal.h>
 #include <linux/security.h>
@@ -95,6 +96,33 @@ int pfm_permit(const struct pfm_context *ctx, unsigned int needs,
 		err = pfm_refuse(-EPERM, "the context's creator may not monitor this thread");
 	revert_creds(caller);
 	return err;
+}
+
+/* kill()'s rule for SIGSTOP, asked on behalf of a sender who is not there */
+static bool pfm_could_stop_current(const struct cred *sender)
+{
+	const struct cred *target = current_cred();
+
+	if (!uid_eq(sender->euid, target->suid) && !uid_eq(sender->euid, target->uid) &&
+	    !uid_eq(sender->uid, target->suid) && !uid_eq(sender->uid, target->uid) &&
+	    security_capable(sender, target->user_ns, CAP_KILL, CAP_OPT_NOAUDIT))
+		return false;
+
+	return !security_task_kill(current, SEND_SIG_NOINFO, SIGSTOP, sender);
+}
+
+/*
+ * Whether the current task may be held for a context that monitors it. This is
+ * asked at each wait, because the task can change its ids.
+ */
+bool pfm_permit_hold(const struct pfm_context *ctx)
+{
+	/* Only a signal from an outer pid namespace stops an init. */
+	if (is_child_reaper(task_tgid(current)) &&
+	    task_active_pid_ns(current)->level <= ctx->pid_ns->level)
+		return false;
+
+	return pfm_could_stop_current(ctx->cred) && pfm_could_stop_current(ctx->loader);
 }
 
 int pfm_permit_create(u32 flags)

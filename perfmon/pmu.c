@@ -20,6 +20,7 @@ static const char *pfm_why_no_pmu = "this processor has no supported PMU";
 
 DEFINE_STATIC_CALL_NULL(pfm_arch_prepare, pfm_arch_op(prepare));
 DEFINE_STATIC_CALL_NULL(pfm_arch_cpu_down, pfm_arch_op(cpu_down));
+DEFINE_STATIC_CALL_NULL(pfm_arch_cpu_up, pfm_arch_op(cpu_up));
 DEFINE_STATIC_CALL_NULL(pfm_arch_enter, pfm_arch_op(enter));
 DEFINE_STATIC_CALL_NULL(pfm_arch_leave, pfm_arch_op(leave));
 DEFINE_STATIC_CALL_NULL(pfm_arch_restore, pfm_arch_op(restore));
@@ -32,6 +33,7 @@ static void pfm_use_arch(const struct pfm_arch *arch)
 {
 	static_call_update(pfm_arch_prepare, arch->prepare);
 	static_call_update(pfm_arch_cpu_down, arch->cpu_down);
+	static_call_update(pfm_arch_cpu_up, arch->cpu_up);
 	static_call_update(pfm_arch_enter, arch->enter);
 	static_call_update(pfm_arch_leave, arch->leave);
 	static_call_update(pfm_arch_restore, arch->restore);

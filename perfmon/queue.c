@@ -33,17 +33,45 @@ static void pfm_drop_oldest(struct pfm_queue *queue)
 	WRITE_ONCE(queue->count, queue->count - 1);
 }
 
+static void pfm_drop_messages(struct pfm_queue *queue)
+{
+	while (queue->count)
+		pfm_drop_oldest(queue);
+	queue->generation++;
+	queue->outdated = false;
+	WRITE_ONCE(queue->ended, false);
+}
+
+/*
+ * A load empties the queue, unless it is refused. But its first message can come
+ * before it knows, so whichever of the two is first drops the old ones.
+ */
+void pfm_outdate_messages(struct pfm_queue *queue)
+{
+	spin_lock_irq(&queue->lock);
+	queue->outdated = true;
+	spin_unlock_irq(&queue->lock);
+}
+
+void pfm_settle_outdated(struct pfm_queue *queue, bool drop)
+{
+	spin_lock_irq(&queue->lock);
+	if (queue->outdated && drop)
+		pfm_drop_messages(queue);
+	queue->outdated = false;
+	spin_unlock_irq(&queue->lock);
+}
+
 void __pfm_clear_queue(struct pfm_queue *queue)
 {
 	struct pfm_record *record, *next;
 	LIST_HEAD(records);
 
 	spin_lock_irq(&queue->lock);
-	while (queue->count)
-		pfm_drop_oldest(queue);
-	queue->generation++;
-	WRITE_ONCE(queue->ended, false);
+	pfm_drop_messages(queue);
+	WRITE_ONCE(queue->overrun, false);
 	WRITE_ONCE(queue->record_bytes, 0);
+	WRITE_ONCE(queue->sample_bytes, 0);
 	list_splice_init(&queue->records, &records);
 	spin_unlock_irq(&queue->lock);
 
@@ -81,6 +109,8 @@ void pfm_queue_message(struct pfm_queue *queue, const struct pfm_message *msg)
 	unsigned long flags;
 
 	spin_lock_irqsave(&queue->lock, flags);
+	if (queue->outdated)
+		pfm_drop_messages(queue);
 	if (queue->count < PFM_MAX_MESSAGES) {
 		*pfm_nth_message(queue, queue->count) = (struct pfm_queued){
 			*msg, pfm_get_global_pid(msg->pid), pfm_get_global_pid(msg->tid)
@@ -159,12 +189,31 @@ ssize_t pfm_read_message(struct pfm_context *ctx, void __user *buf, size_t size)
 	return pfm_drop_message(&ctx->queue, generation) ? needed : -EAGAIN;
 }
 
+void pfm_overrun_queue(struct pfm_queue *queue)
+{
+	spin_lock_irq(&queue->lock);
+	if (pfm_queue_over_limit(queue))
+		WRITE_ONCE(queue->overrun, true);
+	spin_unlock_irq(&queue->lock);
+}
+
+static void pfm_count_bytes(struct pfm_queue *queue, const struct pfm_record *record, int sign)
+{
+	ssize_t bytes = sign * (ssize_t)record->head.size;
+
+	WRITE_ONCE(queue->record_bytes, queue->record_bytes + bytes);
+	if (record->head.type == PFM_REC_SAMPLES)
+		WRITE_ONCE(queue->sample_bytes, queue->sample_bytes + bytes);
+	if (!queue->record_bytes)
+		WRITE_ONCE(queue->overrun, false);
+}
+
 static void pfm_add_record(struct pfm_queue *queue, struct pfm_record *record,
 			   bool oldest)
 {
 	spin_lock_irq(&queue->lock);
 	list_add(&record->node, oldest ? &queue->records : queue->records.prev);
-	WRITE_ONCE(queue->record_bytes, queue->record_bytes + record->head.size);
+	pfm_count_bytes(queue, record, 1);
 	spin_unlock_irq(&queue->lock);
 }
 
@@ -186,7 +235,7 @@ static struct pfm_record *pfm_take_record(struct pfm_queue *queue, size_t room)
 		record = ERR_PTR(-EINVAL);
 	} else {
 		list_del(&record->node);
-		WRITE_ONCE(queue->record_bytes, queue->record_bytes - record->head.size);
+		pfm_count_bytes(queue, record, -1);
 	}
 	spin_unlock_irq(&queue->lock);
 	return record;

@@ -8,7 +8,8 @@
 #include <linux/wait.h>
 
 #define PFM_MAX_MESSAGES	32
-#define PFM_MAX_RECORD_BYTES	SZ_1M
+#define PFM_MAX_RECORD_BYTES	SZ_1M	/* beyond this tasks wait, or lose their samples */
+#define PFM_MAX_OVERRUN_BYTES	SZ_2M	/* of other records, while they do not wait */
 
 /* A message, with references that name its task in any namespace, even once dead */
 struct pfm_queued {
@@ -29,8 +30,11 @@ struct pfm_record {
  * @first: index of the oldest message.
  * @count: number of overflow messages.
  * @ended: the end message follows them.
+ * @outdated: the messages are an earlier session's, and a load is under way.
+ * @overrun: tasks no longer wait for the reader, until it has read all records.
  * @generation: changes whenever the oldest message goes.
  * @record_bytes: total size of @records.
+ * @sample_bytes: the part of that which is samples.
  * @records: oldest first.
  * @readers: sleep here.
  * @fasync: who gets SIGIO.
@@ -41,8 +45,11 @@ struct pfm_queue {
 	u8			first;
 	u8			count;
 	bool			ended;
+	bool			outdated;
+	bool			overrun;
 	unsigned int		generation;
 	size_t			record_bytes;
+	size_t			sample_bytes;
 	struct list_head	records;
 	wait_queue_head_t	readers;
 	struct fasync_struct	*fasync;
@@ -51,6 +58,9 @@ struct pfm_queue {
 
 void pfm_init_queue(struct pfm_queue *queue);
 void __pfm_clear_queue(struct pfm_queue *queue);
+void pfm_outdate_messages(struct pfm_queue *queue);
+void pfm_settle_outdated(struct pfm_queue *queue, bool drop);
+void pfm_overrun_queue(struct pfm_queue *queue);
 int pfm_make_room_for_messages(struct pfm_queue *queue);
 void pfm_queue_end(struct pfm_queue *queue);
 void pfm_queue_message(struct pfm_queue *queue, const struct pfm_message *msg);
@@ -75,6 +85,19 @@ static inline void pfm_clear_queue(struct pfm_queue *queue)
 static inline bool pfm_queue_over_limit(const struct pfm_queue *queue)
 {
 	return READ_ONCE(queue->record_bytes) > PFM_MAX_RECORD_BYTES;
+}
+
+static inline bool pfm_queue_drops_samples(const struct pfm_queue *queue)
+{
+	return READ_ONCE(queue->overrun) && pfm_queue_over_limit(queue);
+}
+
+/* Only the last records of the tasks that it knows may still be added. */
+static inline bool pfm_queue_is_full(const struct pfm_queue *queue)
+{
+	return READ_ONCE(queue->overrun) &&
+	       READ_ONCE(queue->record_bytes) >
+	       READ_ONCE(queue->sample_bytes) + PFM_MAX_OVERRUN_BYTES;
 }
 
 #endif /* _PERFMON_QUEUE_H */

@@ -2,9 +2,10 @@
 /*
  * Telling the reader what each followed task did.
  *
- * A task that forks, execs or exits cannot be refused, and no record may be lost,
- * so these allocations do not fail. What bounds them is that a task waits for
- * the reader before it returns to user mode with the queue over its limit.
+ * A task that forks, execs or exits cannot be refused, so these allocations do
+ * not fail. What bounds them is that a task waits for the reader before it
+ * returns to user mode with the queue over its limit. If it may not wait, its
+ * samples are dropped; see also pfm_queue_is_full().
  */
 #include <linux/binfmts.h>
 #include <linux/fs.h>
@@ -82,6 +83,12 @@ static void pfm_take_samples(struct pfm_monitor *mon, void *data)
 	pfm_unmask(mon);
 }
 
+static void pfm_drop_samples(struct pfm_monitor *mon, void *unused)
+{
+	mon->gaps.lost_samples += mon->buffer.count;
+	pfm_unmask(mon);
+}
+
 static void pfm_flush_samples(struct pfm_monitor *mon)
 {
 	struct pfm_flush flush;
@@ -110,7 +117,12 @@ static void pfm_flush_samples(struct pfm_monitor *mon)
 void pfm_record_samples(struct pfm_monitor *mon)
 {
 	/* Without NOTIFY, a task keeps its first bufferful until it is detached. */
-	if (mon->buffer.format && (!mon->task || mon->flushes))
+	if (!mon->buffer.format || (mon->task && !mon->flushes))
+		return;
+
+	if (pfm_queue_drops_samples(&mon->ctx->queue))
+		pfm_edit(mon, pfm_drop_samples, NULL);
+	else
 		pfm_flush_samples(mon);
 }
 
@@ -255,8 +267,8 @@ void pfm_record_special_maps(struct pfm_monitor *mon)
 	mmap_read_unlock(current->mm);
 }
 
-/* @mon is detached. If its task exited, that is the current one. */
-void pfm_record_exit(struct pfm_monitor *mon, u32 why)
+/* @mon has been detached from @task. */
+void pfm_record_exit(struct pfm_monitor *mon, struct task_struct *task, u32 why)
 {
 	struct pfm_rec_exit *rec;
 
@@ -266,8 +278,10 @@ void pfm_record_exit(struct pfm_monitor *mon, u32 why)
 	pfm_record_counts(mon);
 	rec = pfm_new_record(PFM_REC_EXIT, sizeof(*rec), mon->pid, mon->tid);
 	rec->why = why;
-	rec->status = why == PFM_EXIT_EXITED ? current->exit_code : 0;
+	rec->status = why == PFM_EXIT_EXITED ? task->exit_code : 0;
 	rec->gaps = mon->gaps;
+	rec->guest_entries = mon->guest_entries;
+	get_task_comm(rec->name, task);
 	pfm_send(mon->ctx, &rec->head, true);
 }
 

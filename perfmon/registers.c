@@ -115,6 +115,8 @@ int pfm_check_pmc(struct pfm_context *ctx, struct pfarg_pmc *req)
 	err = pfm_pmu->arch->check_pmc(&ctx->monitor, req);
 	if (!err && req->reg_flags && pfm_past_start(&ctx->monitor))
 		err = pfm_check_notify(ctx, set, set->notify_pmds, desc->pmds);
+	if (!err && pfm_past_start(&ctx->monitor))
+		err = pfm_check_periods(set, num, req->reg_value);
 	if (!err && needs)
 		err = pfm_permit(ctx, needs, NULL);
 	if (err)
@@ -189,10 +191,12 @@ int pfm_check_pmd(struct pfm_context *ctx, struct pfarg_pmd *req, unsigned int p
 {
 	const struct pfm_format *format = ctx->monitor.buffer.format;
 	int err = pfm_check_pmd_exists(req->reg_num);
+	const struct pfm_set *set;
 
 	if (err)
 		return err;
-	if (!pfm_find_set(&ctx->monitor, req->reg_set))
+	set = pfm_find_set(&ctx->monitor, req->reg_set);
+	if (!set)
 		return pfm_no_such_set(req->reg_set);
 
 	if (req->reg_random_mask && !req->reg_random_seed)
@@ -202,6 +206,9 @@ int pfm_check_pmd(struct pfm_context *ctx, struct pfarg_pmd *req, unsigned int p
 		err = pfm_check_sampling(ctx, req);
 	if (!err && parts & PFM_PMD_VALUES && format && format->check_pmd)
 		err = format->check_pmd(req);
+	if (!err && parts & PFM_PMD_VALUES && pfm_pmu->min_period && pfm_past_start(&ctx->monitor))
+		err = pfm_check_resets(req->reg_num, set->pmcs[pfm_pmu->pmds[req->reg_num].pmc],
+				       req->reg_short_reset, req->reg_long_reset);
 	if (!err && ctx->loaded)
 		err = pfm_extend_session(ctx, BIT_ULL(req->reg_num) | req->reg_smpl_pmds[0] |
 					      req->reg_reset_pmds[0]);

@@ -149,15 +149,18 @@ static int pfm_begin_session(struct pfm_context *ctx, struct task_struct *task,
 static int pfm_attach_own_monitor(struct pfm_context *ctx,
 				  struct task_struct *task, u16 set_id)
 {
+	bool has_messages = pfm_queue_ready(&ctx->queue);
 	struct pfm_monitor *mon = &ctx->monitor;
 	int err;
 
+	if (has_messages)
+		pfm_outdate_messages(&ctx->queue);
 	mon->user_reads = task == current && pfm_pmu->arch->may_read_in_user_mode();
 	err = pfm_attach_thread(mon, task, set_id);
 	if (err)
 		mon->user_reads = false;
-	else
-		pfm_clear_queue(&ctx->queue);
+	if (has_messages)
+		pfm_settle_outdated(&ctx->queue, !err);
 	return err;
 }
 
@@ -192,6 +195,8 @@ static int pfm_load_on_task(struct pfm_context *ctx, struct task_struct *task,
 	if (!err) {
 		ctx->loaded = true;
 		ctx->on_self = task == current;
+		if (pfm_holds_tasks(ctx))
+			ctx->loader = pfm_get_current_cred();
 		pfm_debug("context loaded on PMU for [%d]", task_pid_nr(task));
 		return 0;
 	}
@@ -202,6 +207,9 @@ static int pfm_load_on_task(struct pfm_context *ctx, struct task_struct *task,
 		return pfm_refuse(err, "thread %d already has a context", tid);
 	if (err == -ESRCH)
 		return pfm_refuse(err, "thread %d is exiting", tid);
+	if (err == -EDQUOT)
+		return pfm_refuse(-ENOMEM,
+				  "the task's buffer would exceed RLIMIT_MEMLOCK or /sys/kernel/perfmon/smpl_buffer_mem_max");
 	return pfm_no_memory();
 }
 
@@ -245,7 +253,8 @@ int pfm_load_on_cpu(struct pfm_context *ctx, unsigned int cpu, u16 set_id)
 {
 	int err;
 
-	if (cpu >= nr_cpu_ids || !cpu_online(cpu))
+	if (cpu >= nr_cpu_ids ||
+	    !(ctx->flags & PFM_FL_AWAIT_CPU ? cpu_possible(cpu) : cpu_online(cpu)))
 		return pfm_refuse(-EINVAL, "CPU %u is offline or does not exist", cpu);
 
 	guard(mutex)(&ctx->mutex);
@@ -282,6 +291,8 @@ void pfm_unload(struct pfm_context *ctx)
 	ctx->loaded = false;
 	pfm_unreserve(ctx, cpu);
 	if (pfm_holds_tasks(ctx)) {
+		put_cred(ctx->loader);
+		ctx->loader = NULL;
 		pfm_record_end(ctx);
 		wake_up_all(&ctx->task_wait);
 	}

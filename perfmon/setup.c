@@ -23,6 +23,42 @@ int pfm_check_notify(const struct pfm_context *ctx, const struct pfm_set *set,
 	return 0;
 }
 
+/* Can counter @num keep the periods of these resets, when its PMC holds @pmc? */
+int pfm_check_resets(unsigned int num, u64 pmc, u64 short_reset, u64 long_reset)
+{
+	/* A reset of 0 is the longest period. */
+	u64 period = min(-short_reset ?: U64_MAX, -long_reset ?: U64_MAX);
+	unsigned int least = pfm_pmu->min_period ? pfm_pmu->min_period(num, pmc) : 0;
+
+	if (period < least)
+		return pfm_refuse(-EINVAL,
+				  "pmd%u: a period of %llu is inexact on this processor, which needs at least %u",
+				  num, period, least);
+	return 0;
+}
+
+/* The same for the counters of @set that PMC @pmc_num drives */
+int pfm_check_periods(const struct pfm_set *set, unsigned int pmc_num, u64 pmc)
+{
+	unsigned int num;
+	int err = 0;
+
+	pfm_for_each_reg(num, set->used_pmds & pfm_pmu->pmcs[pmc_num].pmds)
+		err = err ?: pfm_check_resets(num, pmc, set->pmds[num].short_reset,
+					      set->pmds[num].long_reset);
+	return err;
+}
+
+static int pfm_check_all_periods(const struct pfm_set *set)
+{
+	unsigned int num;
+	int err = 0;
+
+	pfm_for_each_reg(num, pfm_pmu->pmc_mask)
+		err = err ?: pfm_check_periods(set, num, set->pmcs[num]);
+	return err;
+}
+
 static int pfm_check_turn_ends(const struct pfm_set *set)
 {
 	unsigned int num;
@@ -55,6 +91,8 @@ int pfm_check_setup(struct pfm_context *ctx)
 	pfm_for_each_set(set, &ctx->monitor) {
 		if (set->notify_pmds)
 			err = pfm_check_notify(ctx, set, set->notify_pmds, set->quiet_pmds);
+		if (pfm_pmu->min_period)
+			err = err ?: pfm_check_all_periods(set);
 		err = err ?: pfm_check_turn_ends(set);
 		if (err)
 			return err;

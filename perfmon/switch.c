@@ -19,7 +19,7 @@ DEFINE_PER_CPU(struct pfm_monitor *, pfm_running_monitor);
 static bool pfm_mask_is_harmless(const struct pfm_monitor *mon)
 {
 	return pfm_holds_tasks(mon->ctx) && mon->masked & PFM_MASK_NOTIFIED &&
-	       !mon->set->kernel_pmds;
+	       !mon->runs_masked && !mon->set->kernel_pmds;
 }
 
 /* Book the time since the last call. @mon is live and started. */
@@ -164,6 +164,15 @@ void pfm_redirect(struct pfm_monitor *mon)
 	static_call_cond(pfm_arch_restore)(mon);
 	if (mon->masked)
 		this_cpu_write(pfm_running_monitor, NULL);
+}
+
+/* The architecture is about to stop the counters for as long as a virtual machine runs. */
+void pfm_count_guest_entry(void)
+{
+	struct pfm_monitor *mon = pfm_running();
+
+	if (mon)
+		mon->guest_entries++;
 }
 
 static noinline void pfm_start_for_thread(struct pfm_monitor *mon)

@@ -75,6 +75,7 @@ PFM_DECLARE_DISPATCHERS(load);
 
 /* The commands that are the same in both interfaces */
 int pfm_cmd_stop(struct pfm_context *ctx, void *arg, unsigned int count);
+int pfm_cmd_restart(struct pfm_context *ctx, void *arg, unsigned int count);
 int pfm_cmd_unload(struct pfm_context *ctx, void *arg, unsigned int count);
 
 #endif /* _PERFMON_SYSCALL_H */

@@ -29,12 +29,6 @@ static struct pfm_context *pfm_get_current_context(void)
 	return mon->ctx;
 }
 
-static bool pfm_is_current_context(const struct pfm_context *ctx)
-{
-	guard(irq)();
-	return current->pfm_monitor && current->pfm_monitor->ctx == ctx;
-}
-
 static void pfm_unlock_context(struct pfm_context *ctx)
 {
 	mutex_unlock(&ctx->mutex);
@@ -61,16 +55,6 @@ static void pfm_unlock_and_keep_pace(struct pfm_context *ctx)
 	if (pfm_queue_over_limit(&ctx->queue))
 		pfm_queue_task_work(current);
 	pfm_unlock_context(ctx);
-}
-
-static bool pfm_must_wait(const struct pfm_context *ctx)
-{
-	if (ctx->flags & PFM_FL_RECORDS)
-		return pfm_queue_over_limit(&ctx->queue) && pfm_is_current_context(ctx);
-
-	return ctx->flags & PFM_FL_NOTIFY_BLOCK &&
-	       READ_ONCE(ctx->monitor.task) == current &&
-	       READ_ONCE(ctx->monitor.masked) & PFM_MASK_NOTIFIED;
 }
 
 static void pfm_start_new_program(struct pfm_monitor *mon, void *unused)
@@ -101,11 +85,8 @@ static void pfm_task_work(struct callback_head *work)
 		if (mon->start_on_exec)
 			pfm_call(mon, pfm_start_new_program, NULL);
 	}
-	mutex_unlock(&ctx->mutex);
-
-	wait_event_state(ctx->task_wait, !pfm_must_wait(ctx),
-			 (TASK_KILLABLE | TASK_FREEZABLE));
-	pfm_put_context(ctx);
+	pfm_wait_for_reader(ctx);
+	pfm_unlock_context(ctx);
 }
 
 /*
@@ -131,11 +112,12 @@ void __pfm_task_fork(struct task_struct *child, u64 clone_flags)
 		return;
 
 	mon = current->pfm_monitor;
-	if (ctx->flags & kind) {
-		followed = !pfm_follow(ctx, child, READ_ONCE(mon->set)->id, mon);
-		ctx->missed_tasks += !followed;
+	if (!pfm_queue_is_full(&ctx->queue)) {
+		followed = ctx->flags & kind &&
+			   !pfm_follow(ctx, child, READ_ONCE(mon->set)->id, mon);
+		pfm_record_task(ctx, child, mon->tid, kind, followed);
 	}
-	pfm_record_task(ctx, child, mon->tid, kind, followed);
+	ctx->missed_tasks += ctx->flags & kind && !followed;
 
 	/* Or a chain of children could outrun the reader, each before it has to wait. */
 	if (followed && pfm_queue_over_limit(&ctx->queue))
@@ -177,10 +159,12 @@ void __pfm_task_exec(struct linux_binprm *bprm)
 	if (!ctx)
 		return;
 
-	if (get_dumpable(current->mm) == SUID_DUMP_USER)
-		pfm_carry_over_exec(current->pfm_monitor, bprm);
-	else
+	if (get_dumpable(current->mm) != SUID_DUMP_USER)
 		pfm_end_monitor(current->pfm_monitor, PFM_EXIT_SETUID);
+	else if (pfm_queue_is_full(&ctx->queue))
+		pfm_end_monitor(current->pfm_monitor, PFM_EXIT_OVERRUN);
+	else
+		pfm_carry_over_exec(current->pfm_monitor, bprm);
 	pfm_unlock_context(ctx);
 }
 
@@ -196,8 +180,12 @@ void __pfm_task_mmap(struct file *file, unsigned long addr, unsigned long len,
 	if (!ctx)
 		return;
 
-	pfm_record_map(current->pfm_monitor, file, addr, PAGE_ALIGN(len),
-		       (u64)pgoff << PAGE_SHIFT);
+	/* Without the record, its samples would get the wrong names. */
+	if (ctx->monitor.buffer.format && pfm_queue_is_full(&ctx->queue))
+		pfm_end_monitor(current->pfm_monitor, PFM_EXIT_OVERRUN);
+	else
+		pfm_record_map(current->pfm_monitor, file, addr, PAGE_ALIGN(len),
+			       (u64)pgoff << PAGE_SHIFT);
 	pfm_unlock_and_keep_pace(ctx);
 }
 

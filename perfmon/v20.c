@@ -280,11 +280,6 @@ static int pfm_v20_start(struct pfm_context *ctx, void *arg, unsigned int count)
 	return pfm_start(ctx);
 }
 
-static int pfm_v20_restart(struct pfm_context *ctx, void *arg, unsigned int count)
-{
-	return pfm_restart(ctx, ctx->buffer_file);
-}
-
 static int pfm_v20_features(struct pfm_context *unused, void *arg, unsigned int count)
 {
 	struct pfarg_features *req = arg;
@@ -374,7 +369,7 @@ const struct pfm_command pfm_v20_commands[] = {
 		sizeof(struct pfarg_context), PFM_ONE | PFM_NEEDS_PMU,
 	},
 	[PFM_RESTART] = {
-		"pfm_restart", { pfm_v20_restart }, 0, PFM_LOCKED_CTX,
+		"pfm_restart", { pfm_cmd_restart }, 0, PFM_LOCKED_CTX,
 	},
 	[PFM_GET_FEATURES] = {
 		"pfm_get_features", { pfm_v20_features }, sizeof(struct pfarg_features),

@@ -9,18 +9,25 @@
 #include "context.h"
 #include "monitor.h"
 
-/* The thread is interrupted or off the CPU, so it never sees half an update. */
+/* Hardware shows a counter too low by @lead, which is even. */
+void pfm_shift_view(struct pfm_monitor *mon, unsigned int num, unsigned int lead)
+{
+	u64 base = pfm_counter_base(mon->set->pmds[num].value, pfm_pmu->low_bits) + lead;
+
+	if (!mon->view)
+		return;
+
+	/* The thread is interrupted or off the CPU, so it never sees half an update. */
+	mon->view[num].base = base;
+	mon->view[num].check = base;
+}
+
 void pfm_update_view(struct pfm_monitor *mon)
 {
-	struct pfm_set *set = mon->set;
 	unsigned int num;
 
-	pfm_for_each_reg(num, set->used_pmds & pfm_pmu->counter_mask) {
-		u64 base = pfm_counter_base(set->pmds[num].value, pfm_pmu->low_bits);
-
-		mon->view[num].base = base;
-		mon->view[num].check = base;
-	}
+	pfm_for_each_reg(num, mon->set->used_pmds & pfm_pmu->counter_mask)
+		pfm_shift_view(mon, num, 0);
 }
 
 static void pfm_spoil_view(struct pfm_view *view)

@@ -186,13 +186,17 @@ struct pfm_message {
  * @start_on_exec: its next exec starts it.
  * @flushes: its samples go into a record before its buffer is full.
  * @claimed: the PMDs that all sets use, and what &pfm_arch.claim added.
+ * @runs_masked: its thread should be waiting for a restart, and was let go.
  * @interrupts: how many it has handled, so that a reader can tell.
  * @since: up to when time has been accounted, while live and started.
  * @buffer: where samples go; it has no format if there is none.
  * @gaps: what went unmeasured.
- * @outages: how often its CPU has gone down.
+ * @outages: how often its CPU has been down.
+ * @guest_entries: how often it stopped counting for a virtual machine.
  * @hasty: hasty samples since @hasty_since.
  * @hasty_since: start of the current throttling window.
+ * @interrupt_debt: by how many ns its recent interrupts outlasted the work between them.
+ * @interrupt_end: when the last of those ended.
  * @throttled_until: when %PFM_MASK_THROTTLED lifts.
  * @view: the page behind user-mode reads, or NULL.
  * @view_file: owns @view.
@@ -222,14 +226,18 @@ struct pfm_monitor {
 	bool			has_read;
 	bool			start_on_exec;
 	bool			flushes;
+	bool			runs_masked;
 	unsigned int		interrupts;
 	u64			claimed;
 	u64			since;
 	struct pfm_buffer	buffer;
 	struct pfm_gaps		gaps;
 	unsigned int		outages;
+	u64			guest_entries;
 	unsigned int		hasty;
 	u64			hasty_since;
+	u64			interrupt_debt;
+	u64			interrupt_end;
 	u64			throttled_until;
 	struct pfm_view		*view;
 	struct file		*view_file;
@@ -287,6 +295,7 @@ static inline struct pfm_set *pfm_set_after(const struct pfm_monitor *mon,
  *	and arch_config, which start at 0, so that @restore has nothing to decide.
  * @thread_started: whether @task, under %PFM_STARTED_BY_THREAD, has started.
  * @cpu_down: this CPU is about to lose its registers. No monitor is live.
+ * @cpu_up: it is back, and no monitor is live yet. May be NULL.
  * @enter: @mon is now live here, and restored.
  * @leave: it no longer is.
  * @restore: make the stopped hardware hold @mon's set. Cannot fail.
@@ -312,6 +321,7 @@ struct pfm_arch {
 	void (*prepare)(struct pfm_set *set);
 	bool (*thread_started)(struct task_struct *task);
 	void (*cpu_down)(void);
+	void (*cpu_up)(void);
 	void (*enter)(struct pfm_monitor *mon);
 	void (*leave)(struct pfm_monitor *mon);
 	void (*restore)(struct pfm_monitor *mon);
@@ -338,6 +348,8 @@ struct pfm_arch {
  * @pmcs: by register number.
  * @pmds: by register number.
  * @arch: the operations.
+ * @min_period: the shortest period that a counter can keep when its PMC holds
+ *	@pmc. NULL if there is no such limit.
  * @node: private to the core.
  * @set_cache: private to the core.
  */
@@ -357,6 +369,7 @@ struct pfm_pmu {
 	const struct pfm_pmc_desc	*pmcs;
 	const struct pfm_pmd_desc	*pmds;
 	const struct pfm_arch		*arch;
+	unsigned int			(*min_period)(unsigned int num, u64 pmc);
 
 	struct list_head		node;
 	struct kmem_cache		*set_cache;
@@ -382,6 +395,9 @@ DECLARE_PER_CPU(struct pfm_monitor *, pfm_running_monitor);
 #define pfm_running()	this_cpu_read(pfm_running_monitor)
 
 bool pfm_handle_interrupt(struct pfm_monitor *mon, struct pt_regs *regs);
+void pfm_account_interrupt(struct pfm_monitor *mon, u64 began);
+void pfm_count_guest_entry(void);
+void pfm_shift_view(struct pfm_monitor *mon, unsigned int num, unsigned int lead);
 void pfm_count_spurious_interrupt(void);
 void pfm_handle_interrupt_soon(void);
 

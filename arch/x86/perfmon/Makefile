@@ -3,7 +3,7 @@
 GCOV_PROFILE := $(CONFIG_PERFMON_GCOV)
 ccflags-$(CONFIG_PERFMON_GCOV) += -fprofile-update=atomic
 
-obj-y += probe.o checks.o reserve.o share.o counters.o nmi.o user.o
+obj-y += probe.o checks.o reserve.o share.o counters.o min_period.o nmi.o user.o
 obj-$(CONFIG_CPU_SUP_INTEL) += pebs.o format_pebs.o
 
 obj-$(CONFIG_PERFMON_INTEL_CORE) += perfmon_intel_core.o
@@ -14,3 +14,6 @@ perfmon_intel_arch-y := intel_arch.o
 
 obj-$(CONFIG_PERFMON_AMD64) += perfmon_amd64.o
 perfmon_amd64-y := amd64.o
+
+obj-$(CONFIG_PERFMON_KUNIT_TEST) += perfmon_vmx_kunit.o
+perfmon_vmx_kunit-y := vmx_kunit.o

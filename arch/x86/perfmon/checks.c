@@ -12,6 +12,39 @@
 #define AMD_FLOPS_EVENT		0x003
 #define AMD_NORTHBRIDGE_EVENTS	0x0e0
 
+/* perf keeps these by core type on some processors whose cores are all alike. */
+#define pfm_x86_table(name)	hybrid(pfm_x86.perf_pmu, name)
+
+/* In the order of CPUID leaf 0xa */
+static const struct {
+	u16		code;
+	const char	*name;
+} pfm_x86_architectural_events[] = {
+	{ 0x003c, "core cycles" },
+	{ 0x00c0, "instructions" },
+	{ 0x013c, "reference cycles" },
+	{ 0x4f2e, "last-level cache references" },
+	{ 0x412e, "last-level cache misses" },
+	{ 0x00c4, "branches" },
+	{ 0x00c5, "mispredicted branches" },
+	{ 0x01a4, "top-down slots" },
+};
+
+static int pfm_x86_check_present(unsigned int num, u64 selector)
+{
+	unsigned int i;
+
+	pfm_for_each_reg(i, pfm_x86.absent_events &
+			    (BIT_ULL(ARRAY_SIZE(pfm_x86_architectural_events)) - 1)) {
+		if ((selector & INTEL_ARCH_EVENT_MASK) == pfm_x86_architectural_events[i].code)
+			return pfm_refuse(-EINVAL,
+					  "pmc%u: this processor says that it cannot count %s (event %#llx)",
+					  num, pfm_x86_architectural_events[i].name,
+					  selector & INTEL_ARCH_EVENT_MASK);
+	}
+	return 0;
+}
+
 static const struct event_constraint *pfm_x86_lookup(struct event_constraint *table,
 						     u64 selector)
 {
@@ -45,7 +78,9 @@ static int pfm_x86_check_counter(const struct event_constraint *c, unsigned int 
 
 static int pfm_x86_check_extra_register(unsigned int num, u64 selector)
 {
-	for (const struct extra_reg *extra = x86_pmu.extra_regs; extra && extra->msr; extra++) {
+	const struct extra_reg *extra;
+
+	for (extra = pfm_x86_table(extra_regs); extra && extra->msr; extra++) {
 		if ((selector & extra->config_mask) != extra->event)
 			continue;
 		return pfm_refuse(-EINVAL,
@@ -100,8 +135,9 @@ static int pfm_x86_check_selector(unsigned int num, u64 *value)
 	if (boot_cpu_data.x86_vendor != X86_VENDOR_INTEL)
 		return pfm_x86_check_amd_event(num, *value);
 
-	return pfm_x86_check_extra_register(num, *value) ?:
-	       pfm_x86_check_counter(pfm_x86_lookup(x86_pmu.event_constraints, *value),
+	return pfm_x86_check_present(num, *value) ?:
+	       pfm_x86_check_extra_register(num, *value) ?:
+	       pfm_x86_check_counter(pfm_x86_lookup(pfm_x86_table(event_constraints), *value),
 				     num, *value);
 }
 
@@ -139,7 +175,8 @@ int pfm_x86_check_pmc(const struct pfm_monitor *mon, struct pfarg_pmc *req)
 
 int pfm_x86_check_pebs_event(u64 selector)
 {
-	const struct event_constraint *c = pfm_x86_lookup(x86_pmu.pebs_constraints, selector);
+	const struct event_constraint *c = pfm_x86_lookup(pfm_x86_table(pebs_constraints),
+							  selector);
 
 	if (c ? c->idxmsk64 & BIT_ULL(0) : x86_pmu.flags & PMU_FL_PEBS_ALL)
 		return 0;

@@ -25,8 +25,10 @@ void pfm_x86_zero_counters(struct pfm_x86_cpu *cpu, u64 pmds)
 {
 	unsigned int num;
 
-	pfm_for_each_reg(num, pmds)
+	pfm_for_each_reg(num, pmds) {
 		pfm_x86_write_counter(cpu, num, 0);
+		cpu->leads[num] = 0;
+	}
 	cpu->dirty &= ~pmds;
 }
 
@@ -119,7 +121,7 @@ void pfm_x86_restore(struct pfm_monitor *mon)
 			pfm_x86_write_fixed(cpu, fixed);
 	}
 
-	pfm_x86_load_counters(cpu, set);
+	pfm_x86_load_counters(cpu, mon);
 }
 
 noinline void pfm_x86_start_each(struct pfm_x86_cpu *cpu, struct pfm_set *set)

@@ -8,12 +8,21 @@
 #include "../events/perf_event.h"
 #include "glue.h"
 
-static __always_inline s64 __pfm_x86_read(unsigned int num)
+static __always_inline s64 pfm_x86_read_hardware(unsigned int num)
 {
 	u64 raw;
 
 	rdpmcl(pfm_x86.indexes[num], raw);
 	return (s64)(raw << pfm_x86.unused_bits) >> pfm_x86.unused_bits;
+}
+
+static __always_inline s64 __pfm_x86_read(unsigned int num)
+{
+	s64 offset = pfm_x86_read_hardware(num);
+
+	if (static_branch_unlikely(&pfm_x86_min_period_key))
+		offset += this_cpu_read(pfm_x86_cpu.leads[num]);
+	return offset;
 }
 
 static __always_inline void pfm_x86_write_counter(struct pfm_x86_cpu *cpu,
@@ -24,9 +33,13 @@ static __always_inline void pfm_x86_write_counter(struct pfm_x86_cpu *cpu,
 }
 
 static __always_inline void pfm_x86_load_counters(struct pfm_x86_cpu *cpu,
-						  const struct pfm_set *set)
+						  struct pfm_monitor *mon)
 {
+	const struct pfm_set *set = mon->set;
 	unsigned long num;
+
+	if (static_branch_unlikely(&pfm_x86_min_period_key))
+		return pfm_x86_load_with_leads(cpu, mon);
 
 	pfm_for_each_reg(num, set->used_pmds) {
 		s64 offset = pfm_counter_offset(set->pmds[num].value, PFM_X86_LOW_BITS);
@@ -92,12 +105,12 @@ static __always_inline bool __pfm_x86_save(struct pfm_x86_cpu *cpu, struct pfm_m
 	}
 
 	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && unlikely(set->precise_pmds))
-		return pfm_pebs_save(cpu, mon);
+		return pfm_pebs_save(cpu, mon, nmis);
 	if (!set->wrapped)
 		return false;
 
 	pfm_x86_acknowledge(cpu->live_ctrl);
-	if (unlikely(set->wrapped > nmis) && !pfm_x86.self_masking)
+	if (unlikely(set->wrapped > nmis))
 		pfm_x86_expect_nmis(cpu, set->wrapped - nmis);
 	return true;
 }

@@ -24,6 +24,10 @@ static int pebs_check_period(const char *what, u64 value)
 		return pfm_refuse(-EINVAL,
 				  "%s is %#llx, but PEBS can only reload -2^31 to -1 (a period of at most %llu)",
 				  what, value, PFM_PEBS_MAX_PERIOD);
+	if (-value < pfm_x86.min_pebs_period)
+		return pfm_refuse(-EINVAL,
+				  "%s is %lld, but PEBS on this processor needs at least %u events between records",
+				  what, value, pfm_x86.min_pebs_period);
 	return 0;
 }
 

@@ -24,15 +24,23 @@
 /* Room for the records that come between a PEBS threshold and its interrupt */
 #define PFM_PEBS_SPARE_RECORDS	4
 
+/* What is asked of adaptive PEBS */
+#define PFM_PEBS_GROUPS		(PEBS_DATACFG_MEMINFO | PEBS_DATACFG_GP)
+
 /**
  * struct pfm_x86_config - how this machine's counters are driven
  * @global_ctrl: the register that starts and stops all counters, or 0.
  * @global_status: the register that shows their overflows, or 0.
  * @global_ack: the register that clears those, or 0.
  * @unused_bits: 64 less the width of a counter.
- * @self_masking: delivering the interrupt masks its vector.
+ * @self_masking: delivering the interrupt is meant to mask its vector.
  * @pebs_entry_size: of a record in a sampling buffer; 0 without PEBS.
  * @pebs_adaptive: the hardware's records are of format 4 or later.
+ * @absent_events: the architectural events that CPUID marks as not available.
+ * @min_period: the least distance from an overflow at which a counter may be set.
+ * @min_pdir_period: the same for INST_RETIRED.PREC_DIST.
+ * @min_pebs_period: the same for the PEBS counter.
+ * @perf_pmu: perf's object for this PMU.
  * @counter_bits: the bits that a counter has.
  * @indexes: each counter's name for RDPMC. Like @addresses, this is a copy of the
  *	description that takes one load to reach.
@@ -46,6 +54,11 @@ struct pfm_x86_config {
 	bool	self_masking;
 	u16	pebs_entry_size;
 	bool	pebs_adaptive;
+	u32	absent_events;
+	u16	min_period;
+	u16	min_pdir_period;
+	u16	min_pebs_period;
+	struct pmu *perf_pmu;
 	u64	counter_bits;
 	u32	indexes[PFM_X86_NR_PMDS];
 	u32	addresses[PFM_X86_NR_PMDS];
@@ -68,6 +81,7 @@ extern struct pfm_x86_config pfm_x86;
  * @pebs_threshold: what the debug store is to hold while they are set.
  * @selectors: the selector of each taken counter.
  * @offsets: each taken counter when it last stopped.
+ * @leads: what each has counted beyond what it shows; see min_period.c.
  * @monitor: the live one, as far as the glue has seen.
  * @in_flux: the counters are enabled, but their registers are still being written.
  * @late_nmis: overflows that were handled before their NMI came, or may be.
@@ -90,6 +104,7 @@ struct pfm_x86_cpu {
 	u64			pebs_threshold;
 	u64			selectors[PFM_X86_MAX_GENERAL];
 	s64			offsets[PFM_X86_NR_PMDS];
+	u8			leads[PFM_X86_NR_PMDS];
 	struct pfm_monitor	*monitor;
 	bool			in_flux;
 	unsigned int		late_nmis;
@@ -133,7 +148,6 @@ void pfm_x86_release(const struct pfm_monitor *mon, int cpu);
 u64 pfm_x86_kept_by_perf(int cpu);
 void pfm_x86_take(struct pfm_x86_cpu *cpu);
 void pfm_x86_give_all(void);
-void pfm_x86_cpu_down(void);
 void pfm_x86_write_fixed(struct pfm_x86_cpu *cpu, u64 fields);
 
 /* counters.c */
@@ -149,6 +163,11 @@ void pfm_x86_stop_each(struct pfm_x86_cpu *cpu);
 void pfm_x86_save(struct pfm_monitor *mon);
 s64 pfm_x86_read(unsigned int num);
 
+/* min_period.c */
+DECLARE_STATIC_KEY_FALSE(pfm_x86_min_period_key);
+int pfm_x86_find_min_periods(struct pfm_pmu *pmu);
+void pfm_x86_load_with_leads(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon);
+
 /* nmi.c */
 void pfm_x86_expect_nmis(struct pfm_x86_cpu *cpu, unsigned int count);
 
@@ -163,9 +182,11 @@ bool pfm_x86_in_syscall_entry(unsigned long ip);
 void pfm_pebs_probe(void);
 int pfm_pebs_get_windows(void);
 void pfm_pebs_put_windows(void);
-void pfm_pebs_forget_groups(void);
 void pfm_pebs_take(void);
+void pfm_pebs_give(void);
+void pfm_pebs_cpu_up(void);
+bool pfm_pebs_at_threshold(void);
 void pfm_pebs_restore(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon);
-bool pfm_pebs_save(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon);
+bool pfm_pebs_save(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon, unsigned int nmis);
 
 #endif /* _X86_PERFMON_GLUE_H */

@@ -7,12 +7,13 @@
  */
 #include <linux/jiffies.h>
 #include <linux/kprobes.h>
+#include <linux/sched/clock.h>
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
 #include "counters.h"
 
-/* How late an AMD NMI may be; perf allows the same. */
+/* How late an NMI may be; perf allows the same on AMD. */
 #define PFM_X86_NMI_LATENCY	(HZ / 10)
 
 /* Each counter that has wrapped sends an NMI, unless the processor merges them. */
@@ -29,8 +30,11 @@ NOKPROBE_SYMBOL(pfm_x86_expect_nmis);
 /* Whether an overflow explains this NMI, even one that has been handled already. */
 static bool pfm_x86_nmi_was_due(struct pfm_x86_cpu *cpu)
 {
-	if (pfm_x86.self_masking)
-		return apic_read(APIC_LVTPC) == (APIC_DM_NMI | APIC_LVT_MASKED);
+	/* A masked vector proves it, and lets no more through. Some hypervisors never mask. */
+	if (pfm_x86.self_masking && apic_read(APIC_LVTPC) == (APIC_DM_NMI | APIC_LVT_MASKED)) {
+		cpu->late_nmis = 0;
+		return true;
+	}
 
 	if (!cpu->late_nmis || time_after(jiffies, cpu->late_until))
 		return false;
@@ -45,6 +49,9 @@ static bool pfm_x86_any_wrapped(struct pfm_x86_cpu *cpu)
 
 	if (!mon)
 		return false;
+	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && READ_ONCE(cpu->pebs_enable) &&
+	    pfm_pebs_at_threshold())
+		return true;
 	pfm_for_each_reg(num, READ_ONCE(mon->set)->used_pmds & cpu->live) {
 		if (pfm_x86_read(num) >= 0)
 			return true;
@@ -70,7 +77,7 @@ static noinline bool pfm_x86_stand_aside(struct pfm_x86_cpu *cpu)
 		pfm_x86_stop(cpu);
 
 	pfm_x86_acknowledge(pfm_x86_status_bits(resources));
-	return !pfm_x86.self_masking && pfm_x86_any_wrapped(cpu);
+	return pfm_x86_any_wrapped(cpu);
 }
 
 static __always_inline void pfm_x86_unmask(void)
@@ -110,6 +117,37 @@ static __always_inline int pfm_x86_pass_on_if_needed(struct pt_regs *regs, nmi_h
 	return likely(!status) ? 1 : 1 + perf(NMI_LOCAL, regs);
 }
 
+/* @mon is running. */
+static __always_inline int pfm_x86_interrupt(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon,
+					     struct pt_regs *regs, nmi_handler_t perf)
+{
+	bool wrapped = __pfm_x86_save(cpu, mon, 1);
+	int handled;
+
+	if (unlikely(!pfm_handle_interrupt(mon, regs)))
+		return pfm_x86_pass_on(regs, perf, wrapped);
+
+	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && unlikely(mon->set->precise_pmds))
+		pfm_x86_restore_pebs(cpu, mon);
+	pfm_x86_load_counters(cpu, mon);
+	handled = likely(wrapped) ? pfm_x86_pass_on_if_needed(regs, perf) :
+				    pfm_x86_pass_on(regs, perf, false);
+	__pfm_x86_start(cpu, mon);
+	return handled;
+}
+
+/* Only a monitor that can be throttled pays for reading the clock. */
+static noinline int pfm_x86_timed_interrupt(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon,
+					    struct pt_regs *regs, nmi_handler_t perf)
+{
+	u64 began = local_clock_noinstr();
+	int handled = pfm_x86_interrupt(cpu, mon, regs, perf);
+
+	pfm_account_interrupt(mon, began);
+	return handled;
+}
+NOKPROBE_SYMBOL(pfm_x86_timed_interrupt);
+
 /**
  * pfm_x86_nmi - handle an NMI for both perfmon and perf
  * @regs: the interrupted registers.
@@ -121,23 +159,11 @@ int pfm_x86_nmi(struct pt_regs *regs, nmi_handler_t perf)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
 	struct pfm_monitor *mon = pfm_running();
-	bool wrapped;
-	int handled;
 
 	if (unlikely(!mon || !READ_ONCE(cpu->enabled) || READ_ONCE(cpu->in_flux)))
 		return pfm_x86_pass_on(regs, perf, pfm_x86_stand_aside(cpu));
-
-	wrapped = __pfm_x86_save(cpu, mon, 1);
-	if (unlikely(!pfm_handle_interrupt(mon, regs)))
-		return pfm_x86_pass_on(regs, perf, wrapped);
-
-	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && unlikely(mon->set->precise_pmds))
-		pfm_x86_restore_pebs(cpu, mon);
-	pfm_x86_load_counters(cpu, mon->set);
-
-	handled = likely(wrapped) ? pfm_x86_pass_on_if_needed(regs, perf) :
-				    pfm_x86_pass_on(regs, perf, false);
-	__pfm_x86_start(cpu, mon);
-	return handled;
+	if (unlikely(mon->set->paced_pmds))
+		return pfm_x86_timed_interrupt(cpu, mon, regs, perf);
+	return pfm_x86_interrupt(cpu, mon, regs, perf);
 }
 NOKPROBE_SYMBOL(pfm_x86_nmi);

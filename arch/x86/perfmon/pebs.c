@@ -11,9 +11,7 @@
 
 #include "counters.h"
 
-/* The groups asked of adaptive PEBS, in the order in which it writes them */
-#define PFM_PEBS_GROUPS	(PEBS_DATACFG_MEMINFO | PEBS_DATACFG_GP)
-
+/* A record with %PFM_PEBS_GROUPS */
 struct pfm_pebs_adaptive {
 	struct pebs_basic	basic;
 	struct pebs_meminfo	memory;
@@ -56,25 +54,44 @@ static size_t pfm_pebs_record_size(void)
 				       pfm_x86.pebs_entry_size;
 }
 
-/* No event asks for these groups, so perf's next will set its own, and their size, anew. */
-void pfm_pebs_forget_groups(void)
-{
-	if (pfm_x86.pebs_adaptive)
-		this_cpu_write(cpu_hw_events.active_pebs_data_cfg, U64_MAX);
-}
-
-/* PEBS on this CPU has passed to perfmon. */
+/*
+ * PEBS on this CPU has passed to perfmon. perf's note of the register stays as it
+ * is, because KVM hands that note to the processor.
+ */
 void pfm_pebs_take(void)
 {
-	pfm_pebs_forget_groups();
 	if (pfm_x86.pebs_adaptive)
 		wrmsrl(MSR_PEBS_DATA_CFG, PFM_PEBS_GROUPS);
+}
+
+void pfm_pebs_give(void)
+{
+	if (pfm_x86.pebs_adaptive)
+		wrmsrl(MSR_PEBS_DATA_CFG, this_cpu_read(cpu_hw_events.active_pebs_data_cfg));
+}
+
+/*
+ * When a CPU returns, perf forgets the size of its records but not their groups,
+ * and would misread the records of its next event. Go back to the state at boot.
+ */
+void pfm_pebs_cpu_up(void)
+{
+	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
+
+	if (!pfm_x86.pebs_adaptive || cpuc->n_pebs)
+		return;
+
+	cpuc->pebs_data_cfg = 0;
+	cpuc->active_pebs_data_cfg = 0;
+	cpuc->pebs_record_size = x86_pmu.pebs_record_size;
+	wrmsrl(MSR_PEBS_DATA_CFG, 0);
 }
 
 void pfm_pebs_restore(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
 {
 	struct debug_store *ds = this_cpu_ptr(&cpu_debug_store);
 	const struct pfm_buffer *buf = &mon->buffer;
+	struct pfm_pmd *pmd = &mon->set->pmds[0];
 	size_t size = pfm_pebs_record_size();
 	size_t room = (size_t)(ds->pebs_absolute_maximum - ds->pebs_buffer_base) / size;
 	size_t until_full = pfm_buffer_full(buf) ? 1 :
@@ -86,6 +103,10 @@ void pfm_pebs_restore(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
 			      min(room - PFM_PEBS_SPARE_RECORDS, until_full) * size;
 	ds->pebs_interrupt_threshold = cpu->pebs_threshold;
 	ds->pebs_event_reset[0] = buf->private[0] & pfm_x86.counter_bits;
+
+	/* Hardware reloads this counter, so it can have no lead: put the record off. */
+	if (-pmd->value < pfm_x86.min_pebs_period && pmd->value)
+		pfm_move_counter(pmd, -(u64)pfm_x86.min_pebs_period);
 }
 
 /* The instruction that entered the kernel is a user event with a kernel state. */
@@ -211,17 +232,29 @@ static size_t pfm_pebs_drain(struct pfm_monitor *mon, bool kernel)
 	return made;
 }
 
-/* Finish a save: take the records of counter 0. Returns whether there was cause for an NMI. */
-bool pfm_pebs_save(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
+bool pfm_pebs_at_threshold(void)
 {
 	struct debug_store *ds = this_cpu_ptr(&cpu_debug_store);
-	bool interrupted = ds->pebs_index >= ds->pebs_interrupt_threshold;
+
+	return ds->pebs_index >= ds->pebs_interrupt_threshold;
+}
+
+/* Finish __pfm_x86_save() by taking the records of counter 0. */
+bool pfm_pebs_save(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon, unsigned int nmis)
+{
 	struct pfm_set *set = mon->set;
+	unsigned int causes = set->wrapped + pfm_pebs_at_threshold();
 	struct pfm_pmd *pmd = &set->pmds[0];
 	u64 reload = mon->buffer.private[0];
-	s64 offset = __pfm_x86_read(0);
-	size_t records = pfm_pebs_drain(mon, set->kernel_pmds & BIT_ULL(0));
+	s64 offset = pfm_x86_read_hardware(0);
+	size_t records;
 
+	/* First, because an empty window no longer explains an NMI. */
+	if (causes > nmis)
+		pfm_x86_expect_nmis(cpu, causes - nmis);
+	barrier();
+
+	records = pfm_pebs_drain(mon, set->kernel_pmds & BIT_ULL(0));
 	cpu->offsets[0] = offset;
 	pfm_x86_acknowledge(cpu->live_ctrl | GLOBAL_STATUS_BUFFER_OVF);
 
@@ -241,5 +274,5 @@ bool pfm_pebs_save(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
 		set->pending |= BIT_ULL(0);
 		set->wrapped++;
 	}
-	return interrupted || set->wrapped;
+	return causes || set->wrapped;
 }

@@ -15,6 +15,30 @@ static int pfm_x86_unsupported(const char *why)
 	return -ENODEV;
 }
 
+/* Returns NULL unless perf drives all CPUs alike. */
+static struct pmu *pfm_x86_find_perf_pmu(void)
+{
+	struct pmu *pmu = per_cpu(cpu_hw_events.pmu, cpumask_first(cpu_online_mask));
+	int cpu;
+
+	for_each_online_cpu(cpu) {
+		if (per_cpu(cpu_hw_events.pmu, cpu) != pmu)
+			return NULL;
+	}
+	return pmu;
+}
+
+static u32 pfm_x86_find_absent_events(void)
+{
+	union cpuid10_eax eax;
+
+	if (boot_cpu_data.x86_vendor != X86_VENDOR_INTEL || boot_cpu_data.cpuid_level < 0xa)
+		return 0;
+
+	eax.full = cpuid_eax(0xa);
+	return cpuid_ebx(0xa) & (BIT_ULL(min_t(u32, eax.split.mask_length, 32)) - 1);
+}
+
 /**
  * pfm_x86_probe - find the counters
  * @hw: gets the answer.
@@ -28,7 +52,8 @@ int pfm_x86_probe(struct pfm_x86_hardware *hw)
 {
 	unsigned int num;
 
-	if (cpu_feature_enabled(X86_FEATURE_HYBRID_CPU))
+	pfm_x86.perf_pmu = pfm_x86_find_perf_pmu();
+	if (cpu_feature_enabled(X86_FEATURE_HYBRID_CPU) || !pfm_x86.perf_pmu)
 		return pfm_x86_unsupported("the cores of this hybrid processor differ");
 	if (!x86_pmu.handle_irq)
 		return pfm_x86_unsupported("this machine has no PMU, or a broken one");
@@ -65,7 +90,10 @@ static const struct pfm_arch pfm_x86_arch = {
 	.check_pmc		= pfm_x86_check_pmc,
 	.may_read_in_user_mode	= pfm_x86_may_read_in_user_mode,
 	.prepare		= pfm_x86_prepare,
-	.cpu_down		= pfm_x86_cpu_down,
+	.cpu_down		= pfm_x86_give_all,
+#ifdef CONFIG_CPU_SUP_INTEL
+	.cpu_up			= pfm_pebs_cpu_up,
+#endif
 	.enter			= pfm_x86_enter,
 	.leave			= pfm_x86_leave,
 	.restore		= pfm_x86_restore,
@@ -85,6 +113,11 @@ int pfm_x86_register(struct pfm_pmu *pmu)
 {
 	bool intel = boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
 	unsigned int num;
+	int err;
+
+	err = pfm_x86_find_min_periods(pmu);
+	if (err)
+		return err;
 
 	if (x86_pmu.version >= 2) {
 		pfm_x86.global_ctrl = intel ? MSR_CORE_PERF_GLOBAL_CTRL :
@@ -97,6 +130,7 @@ int pfm_x86_register(struct pfm_pmu *pmu)
 	pfm_x86.unused_bits = 64 - x86_pmu.cntval_bits;
 	pfm_x86.counter_bits = x86_pmu.cntval_mask;
 	pfm_x86.self_masking = intel;
+	pfm_x86.absent_events = pfm_x86_find_absent_events();
 	pfm_for_each_reg(num, pmu->pmd_mask) {
 		pfm_x86.indexes[num] = pmu->pmds[num].index;
 		pfm_x86.addresses[num] = pmu->pmds[num].addr;

@@ -218,6 +218,8 @@ void pfm_x86_take(struct pfm_x86_cpu *cpu)
 static void pfm_x86_give(struct pfm_x86_cpu *cpu, u64 resources)
 {
 	pfm_x86_blank(cpu, resources);
+	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && resources & PFM_X86_PEBS)
+		pfm_pebs_give();
 	pfm_x86_set_taken(cpu, cpu->taken & ~resources);
 }
 
@@ -243,15 +245,6 @@ void pfm_x86_give_all(void)
 	pfm_x86_stop(cpu);
 }
 
-void pfm_x86_cpu_down(void)
-{
-	pfm_x86_give_all();
-
-	/* When a CPU returns, perf forgets the size of its records but not their groups. */
-	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL))
-		pfm_pebs_forget_groups();
-}
-
 /*
  * Run an erratum's @workaround, which wipes the general counters. perf calls it
  * with the PMU disabled, and only puts its own counters back.
@@ -266,7 +259,7 @@ void pfm_x86_survive(void (*workaround)(void))
 	WRITE_ONCE(cpu->in_flux, true);
 	barrier();
 	pfm_for_each_reg(num, ours)
-		offsets[num] = pfm_x86_read(num);
+		offsets[num] = pfm_x86_read_hardware(num);
 
 	workaround();
 
@@ -288,8 +281,13 @@ void pfm_x86_guest_msrs(struct perf_guest_switch_msr *msrs, int count)
 		if (msrs[i].msr == MSR_CORE_PERF_GLOBAL_CTRL) {
 			msrs[i].host = (msrs[i].host & ~taken) | READ_ONCE(cpu->enabled);
 			msrs[i].guest &= ~taken;
+			pfm_count_guest_entry();
 		} else if (msrs[i].msr == MSR_IA32_PEBS_ENABLE) {
 			msrs[i].host |= READ_ONCE(cpu->pebs_enable);
+		} else if (msrs[i].msr == MSR_PEBS_DATA_CFG && cpu->taken & PFM_X86_PEBS) {
+			/* The guest has no PEBS meanwhile, so KVM need not switch this. */
+			msrs[i].host = PFM_PEBS_GROUPS;
+			msrs[i].guest = PFM_PEBS_GROUPS;
 		}
 	}
 }

@@ -36,7 +36,8 @@
  * @PFM_CMD_LOAD_CONTEXT: one &struct pfarg_load.
  * @PFM_CMD_START: no argument, or one &struct pfarg_start.
  * @PFM_CMD_STOP: no argument.
- * @PFM_CMD_RESTART: no argument; resumes a context that an overflow masked.
+ * @PFM_CMD_RESTART: no argument; empties the buffer, and resumes a context that an
+ *	overflow masked.
  * @PFM_CMD_CREATE_EVTSETS: @narg of &struct pfarg_setdesc.
  * @PFM_CMD_GETINFO_EVTSETS: @narg of &struct pfarg_setinfo.
  * @PFM_CMD_DELETE_EVTSETS: @narg of &struct pfarg_setdesc.
@@ -88,6 +89,8 @@ enum pfm_cmd {
 #define PFM_FL_FOLLOW_THREAD	0x0400	/* and new threads */
 #define PFM_FL_RECORDS		0x0800	/* read() gives per-task records */
 #define PFM_FL_START_ON_EXEC	0x1000	/* the first exec after load starts it */
+#define PFM_FL_LIMIT_WAIT	0x2000	/* hold a task for at most ctx_max_wait */
+#define PFM_FL_AWAIT_CPU	0x4000	/* may be loaded on a CPU that is offline */
 #define PFM_FL_FOLLOW_ALL	(PFM_FL_FOLLOW_FORK | PFM_FL_FOLLOW_VFORK | \
 				 PFM_FL_FOLLOW_THREAD)
 
@@ -110,12 +113,17 @@ enum pfm_cmd {
 /**
  * struct pfarg_ctx - what kind of context to create
  * @ctx_flags: PFM_FL_* bits.
+ * @ctx_max_wait: for %PFM_FL_LIMIT_WAIT, how many ns a task may wait for the
+ *	reader. After that, tasks run on until the reader has caught up.
  */
 struct pfarg_ctx {
 	__u32		ctx_flags;
 	/* private: */
 	__u32		ctx_reserved1;
-	__pfm_u64	ctx_reserved3[7];
+	/* public: */
+	__pfm_u64	ctx_max_wait;
+	/* private: */
+	__pfm_u64	ctx_reserved3[6];
 };
 
 /**
@@ -261,7 +269,7 @@ struct pfarg_setinfo {
  * @masked_ns: CPU time spent started but masked, waiting for a restart.
  * @throttled_ns: CPU time spent throttled because a period was too short.
  * @throttles: how many times that happened.
- * @lost_samples: records that hardware made, and no buffer had room for.
+ * @lost_samples: samples that were due, and for which there was no room.
  */
 struct pfm_gaps {
 	__pfm_u64	masked_ns;
@@ -286,6 +294,7 @@ struct pfm_gaps {
  * @gaps: summed over all tasks.
  * @outages: how often its CPU has gone offline or been suspended under it. If
  *	that is not 0, a system-wide result is partial.
+ * @guest_entries: how often the counters stopped because a virtual machine ran.
  */
 struct pfarg_status {
 	__u32		state;
@@ -296,8 +305,9 @@ struct pfarg_status {
 	__u32		missed_tasks;
 	struct pfm_gaps	gaps;
 	__pfm_u64	outages;
+	__pfm_u64	guest_entries;
 	/* private: */
-	__pfm_u64	reserved[8];
+	__pfm_u64	reserved[7];
 };
 
 /* What read() returns: a message, or records with PFM_FL_RECORDS */
@@ -340,8 +350,9 @@ struct pfarg_ovfl_msg {
  *
  * A task's records are: TASK; any number of MAP, SAMPLES, and COUNTS followed
  * by EXEC; then COUNTS and EXIT. One read() returns as many whole records as
- * fit. None is ever dropped: when the reader falls a megabyte behind, the tasks
- * wait for it on their way back to user mode.
+ * fit. When the reader falls a megabyte behind, the tasks wait for it on their
+ * way back to user mode. If they may not, what is lost is counted in
+ * &struct pfarg_status.
  */
 struct pfm_rec {
 	__u32		type;
@@ -404,6 +415,7 @@ struct pfm_rec_exec {
 #define PFM_EXIT_EXITED		1	/* the task exited */
 #define PFM_EXIT_SETUID		2	/* it gained privileges by exec */
 #define PFM_EXIT_UNLOADED	3	/* the context was unloaded */
+#define PFM_EXIT_OVERRUN	4	/* it could not wait, and its records had no room */
 
 /**
  * struct pfm_rec_exit - a task is no longer monitored
@@ -411,12 +423,16 @@ struct pfm_rec_exec {
  * @why: PFM_EXIT_*.
  * @status: for %PFM_EXIT_EXITED, its status as wait() encodes it.
  * @gaps: its own.
+ * @guest_entries: its own; see &struct pfarg_status.
+ * @name: the thread's name; terminated.
  */
 struct pfm_rec_exit {
 	struct pfm_rec	head;
 	__u32		why;
 	__u32		status;
 	struct pfm_gaps	gaps;
+	__pfm_u64	guest_entries;
+	char		name[16];
 };
 
 /**

@@ -109,11 +109,11 @@ int model_stop(struct model *m)
 	return m->target ? 0 : -EINVAL;
 }
 
-int model_restart(const struct model *m, bool v20, bool masked)
+int model_restart(const struct model *m, bool masked)
 {
 	bool has_buffer = m->plan.format && !(m->plan.flags & FOLLOWING);
 
-	return m->target && (masked || (v20 && has_buffer)) ? 0 : -EBUSY;
+	return m->target && (masked || has_buffer) ? 0 : -EBUSY;
 }
 
 int model_create_set(struct model *m, const struct pfarg_setdesc *set)

@@ -37,7 +37,7 @@ int model_load(const struct model *m, enum target_kind target, uint16_t set, boo
 	       bool taken);
 int model_start(struct model *m, int set);
 int model_stop(struct model *m);
-int model_restart(const struct model *m, bool v20, bool masked);
+int model_restart(const struct model *m, bool masked);
 int model_create_set(struct model *m, const struct pfarg_setdesc *set);
 int model_delete_set(struct model *m, uint16_t set);
 void model_unload(struct model *m);

@@ -219,7 +219,7 @@ static void step_restart(void)
 	int result = call_plain(m->fd, v20 ? PFM_RESTART : PFM_CMD_RESTART);
 
 	/* An overflow can come between the two calls. */
-	EXPECT(model_restart(m, v20, masked || (!result && m->samples)), result);
+	EXPECT(model_restart(m, masked || (!result && m->samples)), result);
 }
 
 static void step_unload(void)

@@ -62,6 +62,7 @@ int create(struct plan *plan)
 	if (plan->v20)
 		return create_v20(plan);
 
+	request.head.ctx.ctx_max_wait = PICK(0, 1, 10 * MS, UINT64_MAX);
 	if (plan->format == PEBS) {
 		name = PFM_PEBS_SMPL_NAME;
 		request.pebs = (struct pfm_pebs_smpl_arg){ plan->size, { reset } };

@@ -159,6 +159,9 @@ void make_session(void)
 
 	if (!plan.v20 && one_in(16))
 		plan.flags |= PFM_FL_START_ON_EXEC;
+	if (!plan.v20 && one_in(4))
+		plan.flags |= plan.flags & PFM_FL_SYSTEM_WIDE ? PFM_FL_AWAIT_CPU :
+								PFM_FL_LIMIT_WAIT;
 	next.v20 = plan.v20;
 	next.fd = create(&plan);
 	if (next.fd < 0)

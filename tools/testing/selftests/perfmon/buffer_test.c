@@ -53,6 +53,19 @@ TEST(sizes)
 	EXPECT_REFUSED(try_buffer(0, PFM_CALLSTACK_SMPL_NAME, room_for(1, 0)), EINVAL, "at least");
 }
 
+TEST(restart_empties_a_buffer_that_is_not_full)
+{
+	int fd = sampling(0, PAGE_BYTES, period_of(INSNS, 100, 0));
+	const struct pfm_dfl_smpl_hdr *hdr = map_buffer(fd, PAGE_BYTES);
+
+	load_self(fd);
+	count_loop(fd, 375);
+	ASSERT_EQ(7, hdr->hdr_count);
+	EXPECT_EQ(0, pfm_restart(fd));
+	EXPECT_EQ(0, hdr->hdr_count);
+	EXPECT_EQ(LOOP_INSNS(375) % 100 - 100, count_of(fd, INSNS));
+}
+
 TEST(full_with_notification)
 {
 	struct pfarg_pmd pmd = period_of(INSNS, 100, PFM_REGFL_OVFL_NOTIFY);
@@ -66,7 +79,6 @@ TEST(full_with_notification)
 	count_loop(fd, 375);
 	EXPECT_EQ(7, hdr->hdr_count);
 	EXPECT_FALSE(readable_within(fd, 0));
-	EXPECT_REFUSED(pfm_restart(fd), EBUSY, "not masked");
 
 	count_loop(fd, 1000);
 	EXPECT_EQ(BIT(pmd_of(INSNS)), next_message(fd).msg_ovfl_pmds[0]);
@@ -258,6 +270,43 @@ TEST_F(limits, each_further_set_is_a_page)
 	EXPECT_EQ(0, try_set(fd, 100, 0, 0));
 	close(fd);
 	EXPECT_LE(0, try_default(3 * SIZE));
+}
+
+static int following(uint64_t size)
+{
+	return sampling(PFM_FL_FOLLOW_ALL | PFM_FL_RECORDS, size,
+			period_of(INSNS, 1000, PFM_REGFL_OVFL_NOTIFY));
+}
+
+/* The first buffer has its full size, which is a quarter of the limit. The others get a page. */
+TEST_F(limits, buffers_of_followed_tasks_share_the_limit)
+{
+	const int pages = 3 * SIZE / PAGE_BYTES, fit = pages - pages / 4;
+	int fd;
+
+	become(NOBODY, 0);
+	fd = following(3 * SIZE / 4);
+	EXPECT_EQ(0, buffer_bytes());
+	load_self(fd);
+	EXPECT_EQ(3 * SIZE / 4, buffer_bytes());
+	for (int i = 0; i < fit + 2; i++)
+		new_worker();
+	EXPECT_EQ(3 * SIZE, buffer_bytes());
+	EXPECT_EQ(1 + fit, status_of(fd).tasks);
+	EXPECT_EQ(2, status_of(fd).missed_tasks);
+	EXPECT_REFUSED(try_default(PAGE_BYTES), ENOMEM, "RLIMIT_MEMLOCK");
+
+	must(pfm_unload_context(fd));
+	EXPECT_EQ(0, buffer_bytes());
+	must(try_default(3 * SIZE));
+	EXPECT_REFUSED(try_load(fd, gettid()), ENOMEM, "RLIMIT_MEMLOCK");
+}
+
+TEST_F(limits, machine_wide_limit_binds_followed_tasks)
+{
+	change_setting(SYSFS "smpl_buffer_mem_max", "4096");
+	must(try_default(PAGE_BYTES));
+	EXPECT_REFUSED(try_load(following(PAGE_BYTES), gettid()), ENOMEM, "smpl_buffer_mem_max");
 }
 
 TEST_F(limits, machine_wide_limit_binds_root_too)

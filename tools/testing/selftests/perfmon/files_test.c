@@ -146,7 +146,8 @@ TEST(fdinfo_follows_the_context)
 		     "pfm_throttled_ns:\t0\n"
 		     "pfm_throttles:\t0\n"
 		     "pfm_lost_samples:\t0\n"
-		     "pfm_outages:\t0",
+		     "pfm_outages:\t0\n"
+		     "pfm_guest_entries:\t0",
 		     strstr(read_text(FDINFO, fd), "pfm_"));
 
 	start_on(fd, gettid());

@@ -124,6 +124,7 @@ TEST(records_of_a_command)
 	EXPECT_EQ(PFM_EXIT_EXITED, record->exit.why);
 	EXPECT_EQ(0, record->exit.status);
 	EXPECT_EQ(0, memcmp(&no_gaps, &record->exit.gaps, sizeof(no_gaps)));
+	EXPECT_STREQ("exact_prog", record->exit.name);
 	EXPECT_LT(time, record->head.time);
 	EXPECT_EQ(sizeof(struct pfm_rec), expect_record(fd, PFM_MSG_END, 0)->head.size);
 
@@ -374,6 +375,47 @@ TEST(without_notify_a_task_keeps_its_first_bufferful)
 	EXPECT_EQ(1 + (PFM_MAX_FOLLOWED_BUFFER - room_for(1, 0)) / 40, samples_until_exit(fd, pid));
 	EXPECT_LT(0, status_of(fd).gaps.masked_ns);
 	EXPECT_EQ(0, wait_for(pid));
+}
+
+static void run_short_tasks(int fd)
+{
+	must(pfm_start(fd, NULL));
+	for (int i = 0; i < 100; i++) {
+		if (!fork_child())
+			must(execl("./exact_prog", "exact", NULL));
+		must(wait(NULL));
+	}
+}
+
+TEST(tasks_shorter_than_a_period_get_their_share)
+{
+	const uint64_t period = 4 * EXACT_PROG_INSNS;
+	int fd = sampling(FOLLOW, PAGE_BYTES, period_of(INSNS, period, PFM_REGFL_OVFL_NOTIFY));
+	pid_t root = monitored(fd, run_short_tasks);
+	const union record *record;
+	uint64_t samples = 0;
+
+	while ((record = next_record(fd))->head.type != PFM_MSG_END) {
+		if (record->head.type == PFM_REC_SAMPLES)
+			samples += ((struct pfm_dfl_smpl_hdr *)record->samples.buffer)->hdr_count;
+	}
+	EXPECT_EQ(25, count_of(fd, INSNS2) / period);
+	EXPECT_EQ(25, samples);
+	EXPECT_EQ(0, wait_for(root));
+}
+
+TEST(tasks_shorter_than_a_turn_go_to_every_set)
+{
+	int fd = must(try_context(PFM_FL_FOLLOW_ALL));
+
+	for (int id = 0; id < 2; id++) {
+		must(try_set(fd, id, PFM_SETFL_TIME_SWITCH, (1 + 2 * id) * BIT(50)));
+		must(try_program(fd, id, BIT(INSNS), USER));
+	}
+	EXPECT_EQ(0, wait_for(monitored(fd, run_short_tasks)));
+	EXPECT_EQ(1 + 25, info_of(fd, 0).set_runs);
+	EXPECT_EQ(75, info_of(fd, 1).set_runs);
+	EXPECT_EQ(75, read_pmd(fd, 1, INSNS).reg_value / EXACT_PROG_INSNS);
 }
 
 TEST(notify_in_one_set_keeps_the_samples_of_all)

@@ -33,6 +33,7 @@
 #define FDINFO		"/proc/self/fdinfo/%d"
 #define PARANOID	"/proc/sys/kernel/perf_event_paranoid"
 #define WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
+#define NMI_LONGEST	"/sys/kernel/debug/x86/nmi_longest_ns"
 #define CPU1_ONLINE	"/sys/devices/system/cpu/cpu1/online"
 #define PAGE_BYTES	4096
 #define MS		1000000ULL	/* in ns */

@@ -198,7 +198,7 @@ SIZE(pfm_rec, 24);
 SIZE(pfm_rec_task, 40);
 SIZE(pfm_rec_counts, 56);
 SIZE(pfm_rec_exec, 32);
-SIZE(pfm_rec_exit, 64);
+SIZE(pfm_rec_exit, 88);
 SIZE(pfm_rec_map, 48);
 SIZE(pfm_view, 32);
 

@@ -64,6 +64,35 @@ TEST(notification_masks_until_restart)
 	EXPECT_EQ(masked_at - 1000 + LOOP_INSNS(5000) - 50000, count_of(fd, INSNS));
 }
 
+/* The overflow comes in the middle of a branch's three cycles, so one period is over at once. */
+TEST(load_keeps_the_message_that_it_causes)
+{
+	struct pfarg_pmd pmd = period_of(CYCLES, 2, NOTIFY);
+	int fd;
+
+	pmd.reg_long_reset = -1;
+	fd = on_self(pmd);
+	count_loop(fd, 1000);
+	must(pfm_unload_context(fd));
+
+	load_self(fd);
+	EXPECT_EQ(PFM_CTX_MASKED, status_of(fd).state);
+	ASSERT_TRUE(readable_within(fd, 1000));
+	EXPECT_EQ(BIT(pmd_of(CYCLES)), next_message(fd).msg_ovfl_pmds[0]);
+	EXPECT_FALSE(readable_within(fd, 0));
+}
+
+TEST(refused_load_keeps_the_old_message)
+{
+	int fd = on_self(period_of(INSNS, 100, NOTIFY));
+
+	count_loop(fd, 1000);
+	must(pfm_unload_context(fd));
+	load_self(counting(0, ALL_COUNTERS));
+	EXPECT_REFUSED(try_load(fd, gettid()), EEXIST, "already has");
+	EXPECT_TRUE(readable_within(fd, 0));
+}
+
 TEST(masked_time_stands_still_while_stopped)
 {
 	int fd = on_self(period_of(INSNS, 100, NOTIFY));

@@ -265,11 +265,14 @@ TEST(only_pmds_in_use_can_be_read)
 TEST(bad_context_flags)
 {
 	const uint32_t known = PFM_FL_NOTIFY_BLOCK | PFM_FL_SYSTEM_WIDE | PFM_FL_OVFL_NO_MSG |
-			       PFM_FL_FOLLOW_ALL | PFM_FL_RECORDS | PFM_FL_START_ON_EXEC;
+			       PFM_FL_FOLLOW_ALL | PFM_FL_RECORDS | PFM_FL_START_ON_EXEC |
+			       PFM_FL_LIMIT_WAIT;
 
 	for (int bit = 0; bit < 32; bit++) {
 		if (BIT(bit) & known)
 			close(must(try_context(BIT(bit))));
+		else if (BIT(bit) == PFM_FL_AWAIT_CPU)
+			EXPECT_REFUSED(try_context(BIT(bit)), EINVAL, "needs PFM_FL_SYSTEM_WIDE");
 		else
 			EXPECT_REFUSED(try_context(BIT(bit)), EINVAL, "flag");
 	}

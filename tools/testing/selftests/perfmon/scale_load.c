@@ -207,6 +207,8 @@ TEST_F_TIMEOUT(scale, kernel_sampled_under_pipe_traffic, TIMEOUT)
 
 	if (pmu()->staggered)
 		SKIP(return, "needs counters that start together");
+	/* Linux prints this complaint inside the NMI, where the next sample has to wait for it. */
+	change_setting(NMI_LONGEST, "1000000000000");
 	for (int i = 0; i < PAIRS; i++) {
 		int ping[2], pong[2];
 

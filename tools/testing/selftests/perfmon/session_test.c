@@ -126,6 +126,23 @@ TEST_F(hotplug, offline_cpu_can_be_left_but_not_loaded)
 	EXPECT_EQ(0, try_load(fd, 1));
 }
 
+TEST_F(hotplug, offline_cpu_can_be_awaited)
+{
+	int fd = counting(PFM_FL_SYSTEM_WIDE | PFM_FL_AWAIT_CPU, BIT(INSNS));
+
+	EXPECT_REFUSED(try_context(PFM_FL_AWAIT_CPU), EINVAL, "needs PFM_FL_SYSTEM_WIDE");
+	EXPECT_REFUSED(try_load(fd, 1000000), EINVAL, "does not exist");
+	change_setting(CPU1_ONLINE, "0");
+	ASSERT_EQ(0, try_load(fd, 1));
+	EXPECT_EQ(1, status_of(fd).outages);
+
+	change_setting(CPU1_ONLINE, "1");
+	move_to(0, 1);
+	hog_cpu(0);
+	count_loop(fd, 1000);
+	EXPECT_EQ(LOOP_INSNS(1000), count_of(fd, INSNS));
+}
+
 TEST_F(hotplug, thread_stays_exact)
 {
 	struct worker *worker = new_worker();

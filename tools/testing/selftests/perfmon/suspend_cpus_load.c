@@ -24,7 +24,10 @@ TEST_F_TIMEOUT(suspend, cpus_resume_beside_the_watchdog, 300)
 	int fds[2], cpus = nr_cpus() > 1 ? 2 : 1;
 
 	for (int cpu = 0; cpu < cpus; cpu++) {
-		fds[cpu] = counting(PFM_FL_SYSTEM_WIDE, BIT(BRANCHES) | BIT(INSNS2));
+		/* The timer of a time slice is armed again on waking, which needs the clock. */
+		fds[cpu] = must(try_context(PFM_FL_SYSTEM_WIDE));
+		must(try_set(fds[cpu], 0, PFM_SETFL_TIME_SWITCH, 1000 * MS));
+		must(try_program(fds[cpu], 0, BIT(BRANCHES) | BIT(INSNS2), USER));
 		start_on(fds[cpu], cpu);
 	}
 

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Errata by which a counter must not be set close to its overflow: on Nehalem,
+ * Haswell, Broadwell, and for PEBS from Golden Cove on.
+ *
+ * Shorter periods are refused. But a task switch can leave any number of events
+ * to go, so such a counter is set further back, by a lead that every read adds
+ * again. Its count stays exact, and its interrupt comes that much later.
+ */
+#include <linux/slab.h>
+
+#include "counters.h"
+
+#define INST_RETIRED_PREC_DIST	0x01c0
+
+DEFINE_STATIC_KEY_FALSE(pfm_x86_min_period_key);
+
+static unsigned int pfm_x86_min_period(unsigned int num, u64 pmc)
+{
+	if (num < PFM_X86_MAX_GENERAL && (pmc & INTEL_ARCH_EVENT_MASK) == INST_RETIRED_PREC_DIST)
+		return pfm_x86.min_pdir_period;
+	return pfm_x86.min_period;
+}
+
+/* In place of pfm_x86_load_counters() */
+void pfm_x86_load_with_leads(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
+{
+	const struct pfm_set *set = mon->set;
+	unsigned int num;
+
+	pfm_for_each_reg(num, set->used_pmds) {
+		s64 offset = pfm_counter_offset(set->pmds[num].value, PFM_X86_LOW_BITS);
+		s64 least = pfm_x86_min_period(num, set->pmcs[pfm_pmu->pmds[num].pmc]);
+
+		if (cpu->offsets[num] != offset) {
+			cpu->leads[num] = round_up(max_t(s64, offset + least, 0), 2);
+			pfm_x86_write_counter(cpu, num, offset - cpu->leads[num]);
+			cpu->offsets[num] = offset;
+		}
+		pfm_shift_view(mon, num, cpu->leads[num]);
+	}
+}
+
+/* perf's limit is a function of the selector and the precision alone. */
+static u16 pfm_x86_ask_perf(struct perf_event *probe, u64 selector, unsigned int precision)
+{
+	s64 period = 0;
+
+	probe->hw.config = selector;
+	probe->attr.precise_ip = precision;
+	x86_pmu.limit_period(probe, &period);
+	return period;
+}
+
+int pfm_x86_find_min_periods(struct pfm_pmu *pmu)
+{
+	struct perf_event *probe;
+
+	if (!x86_pmu.limit_period)
+		return 0;
+
+	probe = kzalloc(sizeof(*probe), GFP_KERNEL);
+	if (!probe)
+		return -ENOMEM;
+	pfm_x86.min_period = pfm_x86_ask_perf(probe, 0, 0);
+	pfm_x86.min_pdir_period = pfm_x86_ask_perf(probe, INST_RETIRED_PREC_DIST, 0);
+	/* Counter 0 is the most precise one, whether that was asked for or not. */
+	pfm_x86.min_pebs_period = pfm_x86_ask_perf(probe, 0, 3);
+	kfree(probe);
+
+	if (pfm_x86.min_period || pfm_x86.min_pdir_period) {
+		pmu->min_period = pfm_x86_min_period;
+		static_branch_enable(&pfm_x86_min_period_key);
+	}
+	return 0;
+}

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Holding a task until the reader restarts its context, or has read its records.
+ *
+ * That stops the task as SIGSTOP would, so it takes the same right. A task that
+ * may not be held, or that has waited as long as its context allows, runs on,
+ * and what goes unmeasured meanwhile is reported as a gap.
+ */
+#include <linux/jiffies.h>
+#include <linux/sched/signal.h>
+#include <linux/wait.h>
+
+#include "context.h"
+#include "monitor.h"
+
+/* For a context that nobody else can reach yet */
+void pfm_limit_wait(struct pfm_context *ctx, u64 ns)
+{
+	ctx->max_wait = min_t(u64, div_u64(ns, TICK_NSEC), MAX_JIFFY_OFFSET);
+}
+
+static bool pfm_must_wait(const struct pfm_context *ctx)
+{
+	if (ctx->flags & PFM_FL_RECORDS)
+		return pfm_queue_over_limit(&ctx->queue) && !READ_ONCE(ctx->queue.overrun) &&
+		       pfm_is_current_context(ctx);
+	return ctx->flags & PFM_FL_NOTIFY_BLOCK &&
+	       READ_ONCE(ctx->monitor.task) == current &&
+	       READ_ONCE(ctx->monitor.masked) & PFM_MASK_NOTIFIED;
+}
+
+/* Returns false if the time ran out. */
+static bool pfm_sleep(struct pfm_context *ctx)
+{
+	long left = ctx->flags & PFM_FL_LIMIT_WAIT ? ctx->max_wait : MAX_SCHEDULE_TIMEOUT;
+	DEFINE_WAIT(wait);
+
+	while (left) {
+		prepare_to_wait(&ctx->task_wait, &wait, TASK_KILLABLE | TASK_FREEZABLE);
+		if (!pfm_must_wait(ctx) || fatal_signal_pending(current))
+			break;
+		left = schedule_timeout(left);
+	}
+	finish_wait(&ctx->task_wait, &wait);
+	return left;
+}
+
+static void pfm_run_masked(struct pfm_monitor *mon, void *unused)
+{
+	mon->runs_masked = true;
+}
+
+static void pfm_let_go(struct pfm_context *ctx)
+{
+	if (ctx->flags & PFM_FL_RECORDS) {
+		pfm_overrun_queue(&ctx->queue);
+		wake_up_all(&ctx->task_wait);
+	} else {
+		pfm_edit(&ctx->monitor, pfm_run_masked, NULL);
+	}
+}
+
+/* @ctx monitors the current task. Its mutex is held, and dropped for the wait. */
+void pfm_wait_for_reader(struct pfm_context *ctx)
+{
+	bool served = false;
+
+	if (!pfm_must_wait(ctx))
+		return;
+
+	if (pfm_permit_hold(ctx)) {
+		mutex_unlock(&ctx->mutex);
+		served = pfm_sleep(ctx);
+		mutex_lock(&ctx->mutex);
+	}
+	if (!served && pfm_must_wait(ctx))
+		pfm_let_go(ctx);
+}
