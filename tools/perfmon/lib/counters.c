@@ -3,6 +3,8 @@
  * Counting a region of the calling thread, by event name.
  */
 #include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -15,8 +17,42 @@
 struct pfm_counters {
 	int fd;
 	int count;
+	unsigned long opener;
 	struct pfarg_pmd pmds[PFM_MAX_EVENTS];
 };
+
+/* Tells threads apart with no system call. Unlike an id or an address, it is never reused. */
+static __thread unsigned long this_thread __attribute__((tls_model("initial-exec")));
+
+static void become_another_thread(void)
+{
+	this_thread = 0;
+}
+
+static int fork_handler_error;
+
+static void install_fork_handler(void)
+{
+	fork_handler_error = pthread_atfork(NULL, NULL, become_another_thread);
+}
+
+static int note_opener(struct pfm_counters *counters)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static atomic_ulong last;
+
+	pthread_once(&once, install_fork_handler);
+	if (fork_handler_error)
+		return pfm_refuse(fork_handler_error, "no room for a fork handler");
+	this_thread = this_thread ?: ++last;
+	counters->opener = this_thread;
+	return 0;
+}
+
+static __cold int refuse_stranger(void)
+{
+	return pfm_refuse(EINVAL, "these counters count another thread, which opened them");
+}
 
 /* Returns the number of events. */
 static int parse_list(const char *list, struct pfm_event *events)
@@ -66,7 +102,7 @@ struct pfm_counters *pfm_counters_open(const char *events)
 		return NULL;
 	}
 	counters->fd = pfm_create_context(&(struct pfarg_ctx){}, NULL, NULL, 0);
-	if (counters->fd >= 0 && !set_up(counters, events))
+	if (counters->fd >= 0 && !note_opener(counters) && !set_up(counters, events))
 		return counters;
 	pfm_counters_close(counters);
 	return NULL;
@@ -74,16 +110,18 @@ struct pfm_counters *pfm_counters_open(const char *events)
 
 int pfm_counters_start(struct pfm_counters *counters)
 {
-	return pfm_start(counters->fd, NULL);
+	return counters->opener == this_thread ? pfm_start(counters->fd, NULL) : refuse_stranger();
 }
 
 int pfm_counters_stop(struct pfm_counters *counters)
 {
-	return pfm_stop(counters->fd);
+	return counters->opener == this_thread ? pfm_stop(counters->fd) : refuse_stranger();
 }
 
 int pfm_counters_read(struct pfm_counters *counters, uint64_t *values)
 {
+	if (counters->opener != this_thread)
+		return refuse_stranger();
 	if (pfm_read_pmds(counters->fd, counters->pmds, counters->count))
 		return -1;
 	for (int i = 0; i < counters->count; i++)

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "codes.h"
 #include "internal.h"
 #include "names.h"
 #include "suggest.h"
@@ -16,16 +17,16 @@
 #define NAME_SIZE sizeof(((struct pfm_event *)0)->name)
 
 /* perf's name, then what the processors call it. Any of them works anywhere. */
-static const char *const synonyms[][4] = {
+static const char *const synonyms[NR_BASICS][4] = {
 	{ "INSTRUCTIONS", "INSTRUCTIONS_RETIRED", "INSTRUCTION_RETIRED", "RETIRED_INSTRUCTIONS" },
 	{ "CYCLES", "UNHALTED_CORE_CYCLES", "CYCLES_NOT_IN_HALT", "CPU_CLK_UNHALTED" },
 	{ "BRANCHES", "BRANCH_INSTRUCTIONS_RETIRED", "RETIRED_BRANCH_INSTRUCTIONS",
 	  "BR_INST_RETIRED:ALL_BRANCHES" },
 };
 
-#define NR_ROWS		ARRAY_SIZE(synonyms)
 #define NR_COLUMNS	ARRAY_SIZE(*synonyms)
 
+/* It has no name if libpfm4 has no table for this processor. */
 static pfm_pmu_info_t host_pmu;
 
 /* libpfm4 lists a model's own PMU and the architectural one; take the richer. */
@@ -44,12 +45,16 @@ static void find_host_pmu(void)
 	}
 }
 
-static int initialize(void)
+static void initialize(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, find_host_pmu);
-	return host_pmu.name ? 0 : pfm_refuse(ENOSYS, "libpfm4 knows no events for this processor");
+}
+
+static const struct basic_event *basic_event(enum basic which)
+{
+	return pfm_basic_event(which, pfm_x86_is_intel(host_pmu.name));
 }
 
 static bool describe(int index, pfm_event_info_t *event)
@@ -58,10 +63,24 @@ static bool describe(int index, pfm_event_info_t *event)
 	return index >= 0 && pfm_get_event_info(index, PFM_OS_NONE, event) == PFM_SUCCESS;
 }
 
-int pfm_next_event(pfm_event_info_t *event)
+static bool describe_basic(enum basic which, pfm_event_info_t *event)
 {
-	if (initialize())
-		return -1;
+	const struct basic_event *basic;
+
+	if (which == NR_BASICS)
+		return false;
+	basic = basic_event(which);
+	*event = (pfm_event_info_t){
+		.name = basic->name, .desc = basic->description, .code = basic->code, .idx = which,
+	};
+	return true;
+}
+
+bool pfm_next_event(pfm_event_info_t *event)
+{
+	initialize();
+	if (!host_pmu.name)
+		return describe_basic(event->name ? event->idx + 1 : 0, event);
 	return describe(event->name ? pfm_get_event_next(event->idx) : host_pmu.first_event, event);
 }
 
@@ -91,12 +110,14 @@ static int refuse_unknown(const char *name)
 	pfm_event_info_t event = {};
 	char hint[PFM_MAX_REASON];
 
-	for (size_t i = 0; i < NR_ROWS; i++)
+	for (size_t i = 0; i < NR_BASICS; i++)
 		pfm_suggest(&near, synonyms[i][0]);
-	while (pfm_next_event(&event) > 0)
+	while (pfm_next_event(&event))
 		pfm_suggest(&near, event.name);
 	pfm_suggestions_format(&near, hint, sizeof(hint));
-	return pfm_refuse(ENOENT, "unknown event '%s'%s", name, hint);
+	return pfm_refuse(ENOENT, "unknown event '%s'%s%s", name, host_pmu.name ? "" :
+			  "; libpfm4 has no table for this processor, so give a code such as r00c0",
+			  hint);
 }
 
 static int refuse_attributes(const char *name, int error)
@@ -144,7 +165,7 @@ static int tidy(const char *text, char *name)
 /* Each look-up searches all of libpfm4's events, so the answers are kept. */
 static bool is_known(size_t row, size_t column)
 {
-	static _Atomic enum { UNASKED, NO, YES } answers[NR_ROWS][NR_COLUMNS];
+	static _Atomic enum { UNASKED, NO, YES } answers[NR_BASICS][NR_COLUMNS];
 	pfm_event_info_t event;
 
 	if (answers[row][column] == UNASKED)
@@ -164,21 +185,31 @@ static const char *local_name(size_t row, size_t column)
 	return NULL;
 }
 
-/* Change a synonym that this processor does not use into one that it does. */
-static void localize(char *name)
+/*
+ * Change a synonym that this processor does not use into one that it does.
+ * Returns the event if it is one that libpfm4 lacks here.
+ */
+static const struct basic_event *localize(char *name)
 {
 	size_t length = stem_length(name), rest = strlen(name + length) + 1;
+	const struct basic_event *basic = NULL;
 	const char *local = NULL;
 
-	for (size_t row = 0; row < NR_ROWS; row++)
-		for (size_t column = 0; column < NR_COLUMNS; column++)
-			if (!strncmp(name, synonyms[row][column], length) &&
-			    !synonyms[row][column][length])
-				local = local_name(row, column);
+	for (size_t row = 0; row < NR_BASICS; row++) {
+		for (size_t column = 0; column < NR_COLUMNS; column++) {
+			if (strncmp(name, synonyms[row][column], length) ||
+			    synonyms[row][column][length])
+				continue;
+			local = local_name(row, column);
+			basic = local ? NULL : basic_event(row);
+		}
+	}
+	local = basic ? basic->name : local;
 	if (!local || strlen(local) + rest > NAME_SIZE)
-		return;
+		return NULL;
 	memmove(name + strlen(local), name + length, rest);
 	memcpy(name, local, strlen(local));
+	return basic;
 }
 
 static bool is_core_pmu(pfm_pmu_t id)
@@ -188,7 +219,8 @@ static bool is_core_pmu(pfm_pmu_t id)
 	return id == host_pmu.pmu || (!pfm_get_pmu_info(id, &pmu) && pmu.type == PFM_PMU_TYPE_CORE);
 }
 
-int pfm_event_parse(const char *name, unsigned int levels, struct pfm_event *event)
+/* Fill in @event's select from libpfm4's tables. */
+static int look_up(struct pfm_event *event, unsigned int levels, bool *precise)
 {
 	int privilege = (levels & PFM_LEVEL_USER ? PFM_PLM3 : 0) |
 			(levels & PFM_LEVEL_KERNEL ? PFM_PLM0 : 0);
@@ -199,11 +231,8 @@ int pfm_event_parse(const char *name, unsigned int levels, struct pfm_event *eve
 	pfm_event_info_t info;
 	int error;
 
-	*event = (struct pfm_event){};
-	if (tidy(name, event->name) || initialize())
-		return -1;
-	localize(event->name);
-
+	if (!host_pmu.name)
+		return refuse_unknown(event->name);
 	error = pfm_get_os_event_encoding(event->name, privilege, PFM_OS_NONE, &encoding);
 	if (error == PFM_ERR_NOTFOUND)
 		return refuse_unknown(event->name);
@@ -217,10 +246,34 @@ int pfm_event_parse(const char *name, unsigned int levels, struct pfm_event *eve
 				  event->name);
 
 	event->select = codes[0];
-	event->levels = (codes[0] & SELECT_USER ? PFM_LEVEL_USER : 0) |
-			(codes[0] & SELECT_KERNEL ? PFM_LEVEL_KERNEL : 0);
+	*precise = info.is_precise;
+	return 0;
+}
+
+int pfm_event_parse(const char *name, unsigned int levels, struct pfm_event *event)
+{
+	const struct basic_event *basic;
+	bool precise = true;		/* without a table, that is for the kernel to say */
+	int length, error;
+	uint64_t code;
+
+	*event = (struct pfm_event){};
+	if (tidy(name, event->name))
+		return -1;
+	initialize();
+	basic = localize(event->name);
+	length = stem_length(event->name);
+	if (basic || pfm_is_raw_code(event->name, length, &code))
+		error = pfm_encode(event, basic ? basic->code : code, event->name + length, levels);
+	else
+		error = look_up(event, levels, &precise);
+	if (error)
+		return -1;
+
+	event->levels = (event->select & SELECT_USER ? PFM_LEVEL_USER : 0) |
+			(event->select & SELECT_KERNEL ? PFM_LEVEL_KERNEL : 0);
 	if (!event->levels)
 		return pfm_refuse(EINVAL, "%s counts at no privilege level", event->name);
-	pfm_x86_constrain(event, host_pmu.name, info.is_precise);
+	pfm_x86_constrain(event, host_pmu.name, precise);
 	return 0;
 }

@@ -2,7 +2,7 @@
 /*
  * Which counters can count an event.
  */
-#include <stdbool.h>
+#include <cpuid.h>
 #include <string.h>
 
 #include "internal.h"
@@ -52,15 +52,25 @@ static uint64_t fixed_pmds(uint64_t code)
 	return 0;
 }
 
+bool pfm_x86_is_intel(const char *pmu)
+{
+	unsigned int vendor = 0;
+
+	if (pmu)
+		return strncmp(pmu, "amd64", strlen("amd64"));
+	__get_cpuid_max(0, &vendor);
+	return vendor == signature_INTEL_ebx;
+}
+
 void pfm_x86_constrain(struct pfm_event *event, const char *pmu, int precise)
 {
 	uint64_t number = event->select & SELECT_EVENT, code = event->select & SELECT_CODE;
-	bool intel = strncmp(pmu, "amd64", strlen("amd64"));
+	bool intel = pfm_x86_is_intel(pmu);
 
 	event->pmds = intel && !number ? 0 : GENERAL_PMDS;
 
 	for (const struct model *model = models; model < models + ARRAY_SIZE(models); model++) {
-		if (strcmp(model->pmu, pmu))
+		if (!pmu || strcmp(model->pmu, pmu))
 			continue;
 		for (const struct constraint *rule = model->constraints; rule->pmds; rule++)
 			if (number >= rule->first && number <= rule->last)

@@ -5,6 +5,8 @@
 #ifndef LIBPERFMON_X86_H
 #define LIBPERFMON_X86_H
 
+#include <stdbool.h>
+
 #include <perfmon/events.h>
 
 #include "internal.h"
@@ -21,6 +23,7 @@
 #define SELECT_USER		BIT_ULL(16)
 #define SELECT_KERNEL		BIT_ULL(17)
 #define SELECT_EDGE		BIT_ULL(18)
+#define SELECT_PIN		BIT_ULL(19)
 #define SELECT_INTERRUPT	BIT_ULL(20)
 #define SELECT_ANY_THREAD	BIT_ULL(21)
 #define SELECT_ENABLE		BIT_ULL(22)
@@ -34,7 +37,9 @@
 #define FIXED_USER		0x2ULL
 #define FIXED_ANY_THREAD	0x4ULL
 
-/* Fill in @event's pmds and pebs_pmds from its select. @pmu is libpfm4's name. */
+/* @pmu is libpfm4's name for the processor, or NULL if it has none. */
+bool pfm_x86_is_intel(const char *pmu);
+/* Fill in @event's pmds and pebs_pmds from its select. */
 void pfm_x86_constrain(struct pfm_event *event, const char *pmu, int precise);
 
 #endif /* LIBPERFMON_X86_H */

@@ -49,16 +49,11 @@ void info_host(FILE *file, const char *prefix)
 
 static bool next_event(pfm_event_info_t *event)
 {
-	int more;
-
 	if (itanium_counters())
 		return itanium_next_event(event);
 	if (!event->name)
 		events_init_library();
-	more = pfm_next_event(event);
-	if (more < 0)
-		die_usage("%s", pfm_reason());
-	return more;
+	return pfm_next_event(event);
 }
 
 void info_machine(const char *unused)
@@ -74,6 +69,8 @@ void info_machine(const char *unused)
 	       __builtin_popcountll(available.set_avail_pmds[0] & ~GENERAL_PMDS));
 	if (next_event(&event) && !pfm_get_pmu_info(event.pmu, &pmu))
 		printf("events: %d, for %s (%s)\n", pmu.nevents, pmu.desc, pmu.name);
+	else
+		puts("events: instructions, cycles, branches and raw codes; libpfm4 has no table");
 	sampling_list_modules();
 	clock_getres(CLOCK_MONOTONIC, &resolution);
 	printf("clock resolution: %ld ns\n", resolution.tv_nsec);
@@ -87,9 +84,7 @@ static void for_matching_events(const char *pattern, void (*show)(const pfm_even
 	uint64_t code;
 	regex_t regex;
 
-	/* "-l REGEX", with a space, leaves it where a command would be. */
-	if (!pattern)
-		pattern = opt.command ? opt.command[0] : "";
+	pattern = pattern ?: "";
 	by_code = parse_number(pattern, 0, &code);
 	options_regex(&regex, pattern);
 	while (next_event(&event)) {

@@ -50,6 +50,19 @@ TEST(core2_prefers_fixed_counters)
 		   "UNHALTED_REFERENCE_CYCLES@18 pmc16=0x200 ");
 }
 
+TEST(raw_codes_need_no_table)
+{
+	assume("core");
+	CHECK_TEXT(place(&core2, "r00c0, Rc4:k,r1d30014:u:k"),
+		   "R00C0@16 RC4:K@1 R1D30014:U:K@0 pmc1=0x5200c4 pmc0=0x1d30014 pmc16=0x2 ");
+	CHECK_TEXT(place(&core2, "r5b00c4"), "R5B00C4@0 pmc0=0x5100c4 ");
+	CHECK_TEXT(place(&core2, "r00c4:p"), "R00C4:P: this event takes only :u and :k");
+	CHECK_TEXT(place(&core2, "r00c4:"), "R00C4:: this event takes only :u and :k");
+	CHECK_TEXT(place(&core2, "r0"), "no available counter can count R0");
+	CHECK(!strncmp(place(&core2, "read"), "unknown event 'READ'", 20));
+	CHECK_TEXT(place(&core2, "r10000000000000000"), "unknown event 'R10000000000000000'");
+}
+
 TEST(a_threshold_needs_a_general_counter)
 {
 	assume("core");

@@ -25,7 +25,7 @@ SUPPORT := $(filter-out %_test.c %_load.c %_prog.c,$(wildcard *.c))
 
 TEST_GEN_PROGS := $(TESTS) $(TESTS:=_32)
 TEST_GEN_PROGS_EXTENDED := $(LOADS)
-TEST_GEN_FILES := $(C_PROGS) $(ASM_PROGS) $(ASM_PROGS:=_32)
+TEST_GEN_FILES := $(C_PROGS) $(ASM_PROGS) $(ASM_PROGS:=_32) old_libpfm3 old_shared old_static
 TEST_PROGS := $(filter %_test.sh,$(SCRIPTS))
 TEST_FILES := $(filter-out %_test.sh,$(SCRIPTS))
 EXTRA_CLEAN = $(OUTPUT)/64 $(OUTPUT)/32
@@ -70,7 +70,7 @@ $(eval $(call rules,32,_32,$(TESTS)))
 
 $(OUTPUT)/suspend_cpus_load $(OUTPUT)/suspend_threads_load: LDFLAGS += -static
 
-include triggers/rules.mk
+include triggers/rules.mk old/rules.mk
 
 # Scripts run next to the programs, as they do when installed.
 ifneq ($(realpath $(OUTPUT)),$(CURDIR))

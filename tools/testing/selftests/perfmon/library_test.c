@@ -117,6 +117,45 @@ TEST(a_thread_has_one_at_a_time)
 	EXPECT_NE(NULL, pfm_counters_open("cycles"));
 }
 
+static bool is_refused(int result)
+{
+	return result == -1 && errno == EINVAL &&
+	       !strcmp(pfm_reason(), "these counters count another thread, which opened them");
+}
+
+/* Having counters of one's own gives no right to those of others. */
+static void *try_as_stranger(void *counters)
+{
+	uint64_t value;
+
+	for (int round = 0; round < 2; round++) {
+		check(is_refused(pfm_counters_start(counters)));
+		check(is_refused(pfm_counters_stop(counters)));
+		check(is_refused(pfm_counters_read(counters, &value)));
+		check(round || pfm_counters_open("instructions"));
+	}
+	return NULL;
+}
+
+TEST(counters_serve_only_their_opener)
+{
+	struct pfm_counters *counters = pfm_counters_open("branches");
+	uint64_t value;
+	pid_t child;
+
+	ASSERT_NE(NULL, counters);
+	in_thread(try_as_stranger, counters);
+	child = fork_child();
+	if (!child) {
+		try_as_stranger(counters);
+		pfm_counters_close(counters);
+		_exit(0);
+	}
+	EXPECT_EQ(0, wait_for(child));
+	EXPECT_EQ(0, pfm_counters_read(counters, &value));
+	EXPECT_EQ(0, value);
+}
+
 #endif
 
 TEST_HARNESS_MAIN

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The programs of tools/perfmon/examples, which are built beside pfmon.
+# The programs of tools/perfmon/examples, which are built beside pfmon, and
+# programs that were written for libpfm 3.
 
 # shellcheck source=tools/testing/selftests/perfmon/pfmon_lib.sh
 . ./pfmon_lib.sh
@@ -96,6 +97,21 @@ test_pebs()
 	need_pebs
 	example pebs 1000000
 	same "$(steps)" "-150000 -150000 -150000 -150000 -150000"
+}
+
+test_old_program_with_preload()
+{
+	[[ -d $EXAMPLES ]] || skip "pfmon is not in its build directory"
+	run 1 "$HERE/old_shared"
+	lines err "old_shared: cannot set up: Function not implemented"
+	run 0 env LD_PRELOAD=libperfmon.so.1 LD_LIBRARY_PATH="$EXAMPLES/../lib" "$HERE/old_shared"
+	lines out "100000 with libpfm 3"
+}
+
+test_old_program_linked_again()
+{
+	run 0 "$HERE/old_static"
+	lines out "100000 with libpfm 3"
 }
 
 main "$@"

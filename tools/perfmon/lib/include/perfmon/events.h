@@ -11,7 +11,7 @@
 extern "C" {
 #endif
 
-/* Counters for a region of the calling thread */
+/* Counters for a region of the calling thread. Any other can only close them. */
 struct pfm_counters;
 
 /* @events is a list such as "instructions, cycles:k". NULL on failure. */
