@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Attaching to a running process. Nothing stops it, and it carries on
+ * Attaching to a running process. It never waits long for us, and it carries on
  * unharmed when the descriptors are closed, however pfmon ends.
  */
 #include <errno.h>
@@ -16,13 +16,14 @@
 /* Returns false for a thread that has gone, or that we follow already. */
 static bool attach_thread(pid_t pid, pid_t tid)
 {
+	static unsigned int rank;
 	char *reason;
 	int fd, error;
 
 	if (task_find(tid))
 		return false;
-	fd = context_create(PFM_FL_RECORDS | opt.follow);
-	if (!context_load(fd, tid)) {
+	fd = context_create(PFM_FL_RECORDS | PFM_FL_LIMIT_WAIT | opt.follow, rank);
+	if (!context_load(fd, tid, rank++)) {
 		/* This fails with EINVAL if the thread has exited since. */
 		if (pfm_start(fd, NULL) && errno != EINVAL)
 			die_refused("cannot start counting thread %d", tid);

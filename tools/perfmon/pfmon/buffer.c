@@ -75,10 +75,13 @@ static size_t pebs_entry_size(struct pfm_pebs_smpl_arg argument)
 static void plan_pebs(size_t nr_contexts)
 {
 	struct pfm_pebs_smpl_arg argument = {};
+	size_t entry_size;
 
 	argument.cnt_reset[events->hw.pmd] = -event_reload(events, events->short_period);
-	argument.buf_size = choose_size(sizeof(struct pfm_pebs_smpl_hdr), pebs_entry_size(argument),
-					nr_contexts);
+	entry_size = pebs_entry_size(argument);
+	events->names_next_instruction =
+		entry_size <= offsetof(struct pfm_pebs_smpl_entry, exact_ip);
+	argument.buf_size = choose_size(sizeof(struct pfm_pebs_smpl_hdr), entry_size, nr_contexts);
 	context_request_buffer(PFM_PEBS_SMPL_NAME, argument.buf_size, &argument, sizeof(argument));
 }
 
@@ -128,13 +131,13 @@ void buffer_plan(const char *format, size_t nr_contexts)
 static bool next_pebs(const struct pfm_pebs_smpl_hdr *header, struct cursor *cursor,
 		      struct sample *sample)
 {
-	const struct pfm_pebs_core_smpl_entry *record;
+	const struct pfm_pebs_smpl_entry *record;
 
 	if (cursor->count >= __atomic_load_n(&header->count, __ATOMIC_ACQUIRE))
 		return false;
 	record = (const void *)(header + 1) + cursor->count++ * header->entry_size;
 	sample->event = events;
-	sample->ip = record->ip;
+	sample->ip = events->names_next_instruction ? record->ip : record->exact_ip;
 	return true;
 }
 

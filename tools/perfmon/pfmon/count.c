@@ -8,6 +8,9 @@
  * the change from one turn to the next. So the counts are read about once a
  * round, and the variance is taken from successive differences of the rate, as
  * is usual for a systematic sample.
+ *
+ * Each new task begins at another point in the round of the sets. So tasks that
+ * are too short to vary by themselves are taken, end to end, as one more task.
  */
 #include <math.h>
 
@@ -29,35 +32,67 @@ static double step_variance(const struct batch *a, const struct batch *b)
 	return step * step / 2;
 }
 
+static void series_add(struct series *series, uint64_t raw, uint64_t ns)
+{
+	series->next.raw += raw;
+	series->next.ns += ns;
+	if (series->next.ns < MIN_BATCH_NS)
+		return;
+	if (series->last.ns) {
+		series->variation += step_variance(&series->last, &series->next);
+		series->steps++;
+	}
+	series->batches++;
+	series->last = series->next;
+	series->next = (struct batch){};
+}
+
+static void series_merge(struct series *sum, const struct series *part)
+{
+	sum->variation += part->variation;
+	sum->steps += part->steps;
+	sum->batches += part->batches;
+}
+
+/* All that is known of the variation */
+static struct series whole_series(const struct count *count)
+{
+	struct series whole = count->own;
+
+	if (count->pool.steps >= MIN_STEPS)
+		series_merge(&whole, &count->pool);
+	return whole;
+}
+
+static uint64_t blind_ns(const struct count *count)
+{
+	return count->pool.steps >= MIN_STEPS ? 0 : count->blind_ns;
+}
+
 void count_add_batch(struct count *count, uint64_t raw, uint64_t watched_ns, uint64_t total_ns)
 {
 	count->raw += raw;
 	count->watched_ns += watched_ns;
 	count->total_ns += total_ns;
-
-	count->next.raw += raw;
-	count->next.ns += watched_ns;
-	if (count->next.ns < MIN_BATCH_NS)
-		return;
-	if (count->last.ns) {
-		count->variation += step_variance(&count->last, &count->next);
-		count->steps++;
-	}
-	count->last = count->next;
-	count->next = (struct batch){};
+	series_add(&count->own, raw, watched_ns);
 }
 
 void count_merge(struct count *sum, const struct count *part)
 {
+	struct series series = whole_series(part);
+
 	sum->missed = sum->missed ?: part->missed;
-	sum->partial |= part->partial;
 	sum->raw += part->raw;
 	sum->runs += part->runs;
 	sum->watched_ns += part->watched_ns;
 	sum->total_ns += part->total_ns;
-	sum->variation += part->variation;
-	sum->steps += part->steps;
-	sum->blind_ns += part->steps ? part->blind_ns : part->total_ns - part->watched_ns;
+	if (series.steps) {
+		series_merge(&sum->own, &series);
+		sum->blind_ns += blind_ns(part);
+	} else {
+		series_add(&sum->pool, part->raw, part->watched_ns);
+		sum->blind_ns += part->total_ns - part->watched_ns;
+	}
 }
 
 /* The 97.5th percentile of Student's t, by its expansion about the normal's */
@@ -69,12 +104,13 @@ static double student_t(double freedom)
 static double margin(const struct count *count, double coverage)
 {
 	double rate = (double)count->raw / count->watched_ns;
-	double raw_variance = count->variation * (count->steps + 1) / count->steps;
+	struct series series = whole_series(count);
+	double raw_variance = series.variation * series.batches / series.steps;
 	/* Neighbouring steps share a batch, so each is worth about two thirds. */
-	double t = student_t(count->steps * 2.0 / 3);
+	double t = student_t(series.steps * 2.0 / 3);
 
 	/* Blind time may have had anything from no events to twice the mean. */
-	return t * sqrt(raw_variance * (1 - coverage)) / coverage + rate * count->blind_ns;
+	return t * sqrt(raw_variance * (1 - coverage)) / coverage + rate * blind_ns(count);
 }
 
 static uint64_t to_count(double value, uint64_t least)
@@ -95,7 +131,7 @@ struct estimate count_estimate(const struct count *count)
 	estimate.coverage = (double)count->watched_ns / count->total_ns;
 	value = count->raw / estimate.coverage;
 	estimate.value = to_count(value, count->raw);
-	estimate.quality = count->steps < MIN_STEPS ? COUNT_ROUGH : COUNT_ESTIMATED;
+	estimate.quality = whole_series(count).steps < MIN_STEPS ? COUNT_ROUGH : COUNT_ESTIMATED;
 	if (estimate.quality == COUNT_ESTIMATED) {
 		error = margin(count, estimate.coverage);
 		estimate.low = to_count(value - error, count->raw);

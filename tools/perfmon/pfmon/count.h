@@ -5,6 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* How much a rate changes from one batch to the next */
+struct series {
+	double variation;
+	uint64_t steps, batches;
+	struct batch {
+		uint64_t raw, ns;
+	} last, next;
+};
+
 /* What one event has counted. It is watched only during its set's turns. */
 struct count {
 	uint64_t raw;
@@ -12,16 +21,10 @@ struct count {
 	uint64_t watched_ns;	/* the time of its set */
 	uint64_t total_ns;	/* the time of all sets */
 
-	/* How much the rate changes from one batch to the next */
-	double variation;
-	uint64_t steps;
-	struct batch {
-		uint64_t raw, ns;
-	} last, next;
-
-	uint64_t blind_ns;	/* unwatched, in merged counts that have no steps */
+	struct series own;
+	struct series pool;	/* of a sum: its parts that are too short for a step */
+	uint64_t blind_ns;	/* unwatched, in those parts */
 	const char *missed;	/* why it was never switched on, or NULL */
-	bool partial;		/* its CPU was offline or suspended for a time */
 };
 
 enum quality {

@@ -12,6 +12,7 @@ struct event {
 	uint64_t random_mask;
 	uint32_t random_seed;
 	bool pebs;
+	bool names_next_instruction;		/* as PEBS did before Haswell */
 };
 
 /* What to count down from. PEBS spends one more event on arming. */

@@ -29,14 +29,11 @@ static struct {
 	uint64_t unfollowed[ARRAY_SIZE(births)];
 	uint64_t unfollowed_execs;
 	char *first_exec;
-	bool matched;
+	bool matched, started, cut_short;
+	uint64_t missed, missed_by_name;
+	pid_t root;			/* the command's process, or the one that was named */
+	size_t root_threads;
 } seen;
-
-static void replace(char **text, char *new_text)
-{
-	text_put(*text);
-	*text = new_text;
-}
 
 /* Frees @text. */
 static char *to_shared(char *text)
@@ -59,8 +56,10 @@ static void set_measured(struct task *task, bool measured)
 	if (!measured)
 		return;
 	task->has_result = true;
-	replace(&task->subject.program, text_share(task->program));
-	replace(&task->subject.arguments, text_share(task->arguments));
+	text_replace(&task->subject.program, text_share(task->program));
+	text_replace(&task->subject.arguments, text_share(task->arguments));
+	if (opt.named_sum && task->subject.tid == seen.root)
+		results_name_sum(&task->subject);
 	verbose("[%d] monitoring %s", task->subject.tid, task->program);
 }
 
@@ -103,10 +102,27 @@ static void adopt(struct task *task)
 		space_read(task->space, tid);
 	task->program = to_shared(proc_program(tid));
 	task->arguments = to_shared(read_text("/proc/%d/cmdline", tid));
-	task->subject.thread = read_text("/proc/%d/comm", tid);
+	task_read_name(task);
 	images_note_program(task->program);
 	verbose("[%d] attached", tid);
 	set_measured(task, is_wanted(task));
+}
+
+/* Its ids are 0 if they are not known. */
+static void add_missed_result(pid_t pid, pid_t tid, pid_t ppid)
+{
+	struct subject subject;
+
+	subject_init(&subject, SCOPE_TASK);
+	subject.pid = pid;
+	subject.tid = tid;
+	subject.ppid = ppid;
+	subject.program = text_new("?");
+	subject.arguments = text_new("?");
+	subject_mark_missed(&subject, "the kernel could not follow it");
+	subject_mark_partial(&subject, "the kernel could not follow every task");
+	results_add(&subject);
+	subject_release(&subject);
 }
 
 static void on_task(const struct pfm_rec_task *record)
@@ -118,13 +134,18 @@ static void on_task(const struct pfm_rec_task *record)
 			continue;
 		verbose("[%u] %s [%u]%s", record->creator, births[i].verb, record->head.tid,
 			record->followed ? "" : ", which is not followed");
-		/* If it should have been, the kernel's count of missed tasks says so. */
 		if (!(opt.follow & record->kind))
 			seen.unfollowed[i]++;
+	}
+	if (!record->followed && opt.follow & record->kind) {
+		seen.missed_by_name++;
+		add_missed_result(record->head.pid, record->head.tid, record->ppid);
 	}
 	if (!record->followed)
 		return;
 
+	seen.root = seen.root ?: (pid_t)record->head.pid;
+	seen.root_threads += (pid_t)record->head.pid == seen.root;
 	task = task_add(record->head.pid, record->head.tid);
 	task->subject.ppid = record->ppid;
 	seen.tasks++;
@@ -185,8 +206,8 @@ static void on_exec(struct task *task, const struct pfm_rec_exec *record)
 		add_result(task);
 	if (record->old_tid != record->head.tid)
 		task_change_tid(task, record->head.tid);
-	replace(&task->program, text_new(record->strings));
-	replace(&task->arguments, to_shared(exec_arguments(record)));
+	text_replace(&task->program, text_new(record->strings));
+	text_replace(&task->arguments, to_shared(exec_arguments(record)));
 	free(task->subject.thread);
 	task->subject.thread = NULL;
 	space_put(task->space);
@@ -224,27 +245,48 @@ static void on_samples(struct task *task, const struct pfm_rec_samples *record)
 	/* Each attached thread has its own queue, and a MAP can still be waiting in another. */
 	if (opt.attach_pid && opt.resolve)
 		space_read(task->space, task->subject.tid);
+	task_read_name(task);
 	sampling_consume(&origin, record->buffer, &(struct cursor){});
 	sampling_wait_for_user();
 }
 
+static void explain_end(struct task *task, const struct pfm_rec_exit *record)
+{
+	struct subject *subject = &task->subject;
+
+	if (record->why == PFM_EXIT_SETUID) {
+		warning("task %d ran a set-uid or unreadable program, which cannot be measured",
+			subject->tid);
+		if (opt.follow_exec)
+			subject_mark_partial(subject, "a set-uid or unreadable program ran");
+	} else if (record->why == PFM_EXIT_OVERRUN) {
+		warning("task %d is no longer measured, because pfmon fell behind", subject->tid);
+		subject_mark_partial(subject, "pfmon fell behind");
+	} else if (record->why == PFM_EXIT_UNLOADED) {
+		verbose("[%d] detached", subject->tid);
+		if (seen.cut_short)
+			subject_mark_partial(subject, "a task was still running at the end");
+	} else if (WIFSIGNALED(record->status)) {
+		verbose("[%d] task killed by signal %d", subject->tid, WTERMSIG(record->status));
+	} else {
+		verbose("[%d] task exited with status %d", subject->tid,
+			WEXITSTATUS(record->status));
+	}
+}
+
 static void on_end(struct task *task, const struct pfm_rec_exit *record)
 {
-	pid_t tid = task->subject.tid;
+	struct subject *subject = &task->subject;
 
-	if (record->why == PFM_EXIT_SETUID)
-		warning("task %d ran a set-uid or unreadable program, which cannot be measured",
-			tid);
-	else if (record->why == PFM_EXIT_UNLOADED)
-		verbose("[%d] detached", tid);
-	else if (WIFSIGNALED(record->status))
-		verbose("[%d] task killed by signal %d", tid, WTERMSIG(record->status));
-	else
-		verbose("[%d] task exited with status %d", tid, WEXITSTATUS(record->status));
-
-	if (opt.dont_start && task->has_result && !task->subject.latest->active_ns)
-		warning("task %d was never started, so its counts are 0", tid);
-	subject_add_gaps(&task->subject, &record->gaps);
+	explain_end(task, record);
+	if (opt.format != FORMAT_TEXT) {
+		free(subject->thread);
+		subject->thread = xstrdup(record->name);
+	}
+	seen.started |= subject->latest->active_ns || !task->has_result;
+	seen.root_threads -= subject->pid == seen.root;
+	subject_add_gaps(subject, &record->gaps);
+	subject_add_guest_entries(subject, record->guest_entries);
 	window_end_program(task);
 	add_result(task);
 	task_remove(task);
@@ -282,6 +324,21 @@ void follow_record(const struct pfm_rec *record)
 	}
 }
 
+void follow_missed_tasks(unsigned int count)
+{
+	seen.missed += count;
+}
+
+bool follow_process_lives(void)
+{
+	return seen.root_threads;
+}
+
+void follow_cut_short(void)
+{
+	seen.cut_short = true;
+}
+
 void follow_summarize(void)
 {
 	verbose("created tasks        : %" PRIu64, seen.tasks);
@@ -298,6 +355,14 @@ void follow_summarize(void)
 	else if (seen.unfollowed_execs)
 		warning("not measured: %" PRIu64 " execs, the first of %s; use %s",
 			seen.unfollowed_execs, seen.first_exec, "--follow-exec or --follow-all");
+	if (seen.missed)
+		warning("the kernel could not follow %" PRIu64 " task%s, for lack of memory%s",
+			seen.missed, plural(seen.missed),
+			opt.sampling ? " that may be locked (ulimit -l)" : "");
+	if (seen.missed > seen.missed_by_name)
+		add_missed_result(0, 0, 0);
+	if (opt.dont_start && !seen.started)
+		warning("task %d was never started, so its counts are 0", seen.root);
 	if (opt.exec_pattern && !seen.matched)
 		warning("the exec pattern '%s' selected no program", opt.exec_pattern);
 

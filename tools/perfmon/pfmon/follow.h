@@ -5,6 +5,12 @@
 #include "task.h"
 
 void follow_record(const struct pfm_rec *record);
+/* A context has ended, and could not follow this many tasks. */
+void follow_missed_tasks(unsigned int count);
+/* Does the first process have a thread left? */
+bool follow_process_lives(void);
+/* The tasks that are still alive were to be measured to their end, and will not be. */
+void follow_cut_short(void);
 /* Tell the user what went unmeasured. */
 void follow_summarize(void);
 

@@ -33,7 +33,7 @@ void header_write(FILE *file, const struct subject *subject)
 		opt.aggregate ? ", aggregated" : "");
 	if (subject->scope == SCOPE_CPU)
 		fprintf(file, "# CPU: %d\n", subject->cpu);
-	if (subject->scope == SCOPE_TASK) {
+	if (subject->pid) {
 		write_text(file, "program", subject->program);
 		fprintf(file, "# pid: %d\n# tid: %d\n# ppid: %d\n", subject->pid, subject->tid,
 			subject->ppid);

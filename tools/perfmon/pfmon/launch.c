@@ -107,6 +107,14 @@ void launch_reap(bool wait)
 		launch_wait(command.pid, &status, wait);
 }
 
+bool launch_has_ended(void)
+{
+	siginfo_t info = {};
+
+	return command.pid && !waitid(P_PID, command.pid, &info, WEXITED | WNOHANG | WNOWAIT) &&
+	       info.si_pid;
+}
+
 static void show_time(const char *label, uint64_t ms, char end)
 {
 	printf("%s %uh%02um%02u.%03us%c", label, (unsigned int)(ms / 3600000),

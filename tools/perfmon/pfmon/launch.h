@@ -16,6 +16,8 @@ extern struct command command;
 void launch(void (*prepare)(void));
 /* If the command has ended, collect its status. With @wait, wait for that. */
 void launch_reap(bool wait);
+/* Is its status waiting to be collected? */
+bool launch_has_ended(void);
 /* As waitpid(), for traced tasks too. It notes the command's end. */
 pid_t launch_wait(pid_t which, int *status, bool wait);
 /* For --show-time */

@@ -49,7 +49,7 @@ static int measure(void)
 		status = status ?: command.status;
 	} while (go_on && --runs);
 
-	if (!results_finish() && !context_is_mock) {
+	if (!results_finish(!runs) && !context_is_mock) {
 		warning("nothing was measured");
 		status = status ?: W_EXITCODE(EXIT_FAILED, 0);
 	}
@@ -65,6 +65,7 @@ int main(int argc, char **argv)
 
 	signals_init();
 	stdout = sink_open(STDOUT_FILENO, "standard output");
+	stderr = sink_open(STDERR_FILENO, "standard error");
 	options_parse(argc, argv);
 	if (opt.inform) {
 		opt.inform(opt.inform_argument);
@@ -72,7 +73,7 @@ int main(int argc, char **argv)
 		options_check();
 		set_up();
 		if (opt.check_events_only)
-			close(context_create(opt.system_wide ? PFM_FL_SYSTEM_WIDE : 0));
+			close(context_create(opt.system_wide ? PFM_FL_SYSTEM_WIDE : 0, 0));
 		else
 			status = measure();
 	}

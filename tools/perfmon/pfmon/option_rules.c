@@ -3,6 +3,7 @@
  * Which options go together.
  */
 #include "options.h"
+#include "proc.h"
 #include "trigger/trigger.h"
 
 void refuse_if(bool broken, const char *rule)
@@ -18,11 +19,26 @@ static void check_system_wide(void)
 		  "--system-wide takes a command or --session-timeout, not both");
 	refuse_if(opt.pin_command && !opt.command, "--pin-command needs a command");
 	refuse_if(opt.overflow_block, "--overflow-block cannot be used with --system-wide");
-	if (opt.follow || opt.follow_exec || opt.exec_split)
+	if (opt.follow || opt.follow_exec || opt.exec_split || opt.no_follow)
 		warning("--system-wide counts every task, so it ignores the --follow options");
 	opt.follow = 0;
 	opt.follow_exec = false;
 	opt.exec_split = false;
+}
+
+/* Unless the options say which tasks, that is all of a command or a process. */
+static void choose_tasks(void)
+{
+	bool chosen = opt.follow || opt.follow_exec;
+	pid_t target = opt.attach_pid;
+
+	refuse_if(opt.no_follow && chosen, "--no-follow cannot be used with a --follow option");
+	if (chosen || opt.no_follow || (target && proc_process(target) != target))
+		return;
+	opt.whole = true;
+	opt.follow = PFM_FL_FOLLOW_ALL;
+	opt.follow_exec = true;
+	opt.named_sum = opt.command && !opt.aggregate && !opt.repeat;
 }
 
 static void check_per_task(void)
@@ -38,6 +54,7 @@ static void check_per_task(void)
 		warning("--exec-split-results is ignored without --follow-exec");
 		opt.exec_split = false;
 	}
+	choose_tasks();
 }
 
 static void check_sampling(void)
@@ -56,6 +73,12 @@ static void check_sampling(void)
 	refuse_if(opt.repeat, "--repeat cannot be used with sampling");
 	refuse_if(!!opt.smpl_module + opt.smpl_compact + opt.smpl_raw > 1,
 		  "give only one of --smpl-module, --smpl-compact and --smpl-raw");
+
+	/* --outfile gets the samples, unless they have a file or counts were asked for. */
+	if (opt.outfile && opt.smpl_outfile)
+		opt.smpl_print_counts |= !!strcmp(opt.outfile, opt.smpl_outfile);
+	else if (opt.outfile && !opt.smpl_print_counts)
+		opt.smpl_outfile = opt.outfile;
 }
 
 void options_check(void)
@@ -73,11 +96,9 @@ void options_check(void)
 	refuse_if(opt.dont_start && (opt.system_wide || opt.attach_pid),
 		  "--dont-start works only on a command's own counters");
 	refuse_if(opt.show_time && !opt.command, "--show-time needs a command");
-	refuse_if(opt.show_time && opt.follow,
-		  "--show-time cannot be used when new tasks are followed");
 	refuse_if((opt.with_header || opt.show_time) && opt.format != FORMAT_TEXT,
 		  "--with-header and --show-time need --format=text");
 	refuse_if(opt.repeat && !opt.command, "--repeat needs a command");
 	refuse_if(opt.repeat && opt.interval_ms, "--repeat cannot be used with --print-interval");
-	opt.aggregate |= !!opt.repeat;
+	opt.aggregate |= opt.repeat || opt.named_sum;
 }

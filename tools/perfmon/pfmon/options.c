@@ -13,6 +13,8 @@
 
 struct options opt;
 
+static const struct option_row *informer;
+
 static int argument_kind(const struct option_row *row)
 {
 	if (!row->argument)
@@ -85,6 +87,7 @@ static void apply(const struct option_row *row, const char *argument, const char
 	} else if (row->set_list) {
 		store_text(row, (void *)&opt.sets[opt.nr_sets - 1] + row->set_list - 1, argument);
 	} else if (row->inform) {
+		informer = row;
 		opt.inform = row->inform;
 		opt.inform_argument = argument;
 	} else if (row->parse) {
@@ -132,6 +135,17 @@ static int next_option(int argc, char **argv, const char *letters, const struct 
 	return code;
 }
 
+/* "-l REGEX", with a space, leaves its argument where a command would be. */
+static void check_inform_operands(char **operands)
+{
+	if (argument_kind(informer) == optional_argument && !opt.inform_argument)
+		opt.inform_argument = *operands++;
+	if (*operands && opt.inform != options_help)
+		die_usage("--%s measures no command, so '%s' is not expected%s", informer->name,
+			  *operands, informer->letter == 'I' ?
+			  "; for perf's -I, use --print-interval" : "");
+}
+
 void options_parse(int argc, char **argv)
 {
 	struct option longs[option_table_size + 1], *next_long = longs;
@@ -157,6 +171,8 @@ void options_parse(int argc, char **argv)
 	array_add(opt.sets, opt.nr_sets);
 	while ((code = next_option(argc, argv, letters, longs)) != -1)
 		apply(&option_table[row_index(code)], optarg, &earlier[row_index(code)]);
-	if (optind < argc)
+	if (optind < argc && opt.inform)
+		check_inform_operands(&argv[optind]);
+	else if (optind < argc)
 		opt.command = &argv[optind];
 }

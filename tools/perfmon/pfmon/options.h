@@ -51,7 +51,9 @@ struct options {
 	bool dont_start;
 
 	unsigned int follow;		/* PFM_FL_FOLLOW_* */
-	bool follow_exec, exec_exclude, exec_split;
+	bool follow_exec, exec_exclude, exec_split, no_follow;
+	bool whole;			/* all is followed, because no option says otherwise */
+	bool named_sum;			/* the sum is the command's result, and bears its ids */
 	const char *exec_pattern;
 	regex_t exec_regex;
 

@@ -43,7 +43,8 @@ static struct output *fall_back(const char *path)
 static struct output *open_file(const char *path, enum destination destination, bool shared)
 {
 	bool again = was_written(path);
-	bool append = again || (opt.append && destination == TO_COUNTS);
+	bool is_outfile = destination == TO_COUNTS || opt.smpl_outfile == opt.outfile;
+	bool append = again || (opt.append && is_outfile);
 	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : O_TRUNC), 0666);
 	struct output *output;
 
@@ -77,7 +78,7 @@ static bool has_file_per_subject(const char *path)
 	/* /dev/stdout and its like are links to whatever the shell opened. */
 	if (!strncmp(path, "/dev/std", 8) || !strncmp(path, "/dev/fd/", 8))
 		return false;
-	return opt.system_wide || opt.follow || opt.follow_exec;
+	return opt.system_wide || (!opt.whole && (opt.follow || opt.follow_exec));
 }
 
 static void init_place(enum destination destination, const char *pattern)

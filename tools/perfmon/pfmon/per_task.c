@@ -10,18 +10,24 @@
 #include "context.h"
 #include "follow.h"
 #include "launch.h"
+#include "loop.h"
 #include "results.h"
 #include "sampling.h"
 #include "session.h"
 #include "stream.h"
 #include "trigger/trigger.h"
 
+/* Tasks that outlive the command by less than this are not worth a message. */
+#define QUIET_WAIT_NS NSEC_PER_SEC
+
 static int context;
+static bool outlived;		/* by tasks of the command or the process */
+static uint64_t guest_entries;
 
 /* The child loads the context on itself, so no ptrace is needed. */
 static void prepare_child(void)
 {
-	if (context_load(context, getpid()))
+	if (context_load(context, getpid(), 0))
 		die_refused("cannot load the context");
 	if (opt.dont_start) {
 		fcntl(context, F_SETFD, 0);
@@ -36,6 +42,7 @@ static char yes_no(bool yes)
 
 static void begin(void)
 {
+	outlived = false;
 	verbose("exec-pattern=%s", opt.exec_pattern ?: "*");
 	verbose("follow_exec=%c follow_vfork=%c follow_fork=%c follow_pthread=%c",
 		yes_no(opt.follow_exec), yes_no(opt.follow & PFM_FL_FOLLOW_VFORK),
@@ -49,7 +56,7 @@ static void begin(void)
 		return;
 	}
 	context = context_create(PFM_FL_RECORDS | opt.follow |
-				 (opt.dont_start ? 0 : PFM_FL_START_ON_EXEC));
+				 (opt.dont_start ? 0 : PFM_FL_START_ON_EXEC), 0);
 	launch(prepare_child);
 	stream_add(context);
 	if (opt.verbose)
@@ -64,22 +71,52 @@ static size_t read_tasks(void)
 
 static void add_result(struct task *task)
 {
+	subject_add_guest_entries(&task->subject, guest_entries);
+	task_read_name(task);
 	if (task->has_result)
 		results_add(&task->subject);
 	task->has_result = task->measured;
 }
 
+/* Until a task ends, the kernel tells only whether any task ran a virtual machine. */
 static void add_results(void)
 {
+	guest_entries = streams_guest_entries();
 	tasks_for_each(add_result);
 }
 
+static void tell_of_tasks_left(const char *opening, const char *closing)
+{
+	const struct task *task = task_any();
+	size_t count = tasks_live();
+
+	if (task)
+		warning("%s %zu task%s that the %s left running (%s%s, pid %d); %s", opening, count,
+			plural(count), opt.command ? "command" : "process",
+			count > 1 ? "one is " : "", task->program, task->subject.pid, closing);
+}
+
+static void tell_of_waiting(void)
+{
+	streams_drain();
+	tell_of_tasks_left("waiting for", "Ctrl-C ends the session");
+}
+
+/* The session asks only once a command has ended. */
 static bool is_over(void)
 {
 	/* The last records may have come during a nap. */
 	if (opt.command)
 		streams_drain();
-	return !streams_are_open();
+	if (!streams_are_open())
+		return true;
+	if (outlived || (!opt.command && follow_process_lives()))
+		return false;
+
+	outlived = true;
+	if (!opt.whole)
+		loop_at(now_ns() + QUIET_WAIT_NS, tell_of_waiting);
+	return opt.whole;
 }
 
 static void kill_task(struct task *task)
@@ -87,14 +124,26 @@ static void kill_task(struct task *task)
 	tgkill(task->subject.pid, task->subject.tid, SIGKILL);
 }
 
+/* The tasks that we have yet to hear of can be killed only while they are followed. */
+static void halt(bool kill_tasks)
+{
+	streams_call(kill_tasks ? pfm_stop : pfm_unload_context);
+	if (kill_tasks)
+		tasks_for_each(kill_task);
+}
+
 static void end(bool kill_tasks)
 {
 	if (opt.trigger.any)
 		trace_end();
-	if (kill_tasks) {
+	if (kill_tasks || outlived)
 		streams_drain();
+	if (kill_tasks)
 		tasks_for_each(kill_task);
-	}
+	if (outlived && opt.whole)
+		tell_of_tasks_left("no longer measuring", "--follow-all would wait");
+	if (outlived)
+		follow_cut_short();
 	streams_end();
 	follow_summarize();
 }
@@ -104,5 +153,6 @@ const struct mode per_task_mode = {
 	.read = read_tasks,
 	.add_results = add_results,
 	.is_over = is_over,
+	.halt = halt,
 	.end = end,
 };

@@ -5,6 +5,7 @@
 #include "context.h"
 #include "results.h"
 #include "sampling.h"
+#include "shared_text.h"
 #include "trigger/calls.h"
 #include "writer.h"
 
@@ -32,11 +33,21 @@ void results_begin_run(void)
 	round_number = 1;
 }
 
+void results_name_sum(const struct subject *command)
+{
+	results_total.pid = command->pid;
+	results_total.tid = command->tid;
+	results_total.ppid = command->ppid;
+	text_replace(&results_total.program, text_share(command->program));
+	text_replace(&results_total.arguments, text_share(command->arguments));
+}
+
 static void merge(struct subject *sum, const struct subject *part)
 {
 	for (unsigned int i = 0; i < nr_events; i++)
 		count_merge(&sum->counts[i], &part->counts[i]);
 	calls_merge(&sum->calls, &part->calls);
+	subject_mark_partial(sum, part->partial);
 	subject_add_gaps(sum, &part->gaps);
 }
 
@@ -45,6 +56,7 @@ static void clear(struct subject *subject)
 	memset(subject->counts, 0, nr_events * sizeof(*subject->counts));
 	calls_clear(&subject->calls);
 	subject->gaps = (struct pfm_gaps){};
+	subject->partial = NULL;
 }
 
 static void write_result(struct subject *subject)
@@ -98,11 +110,15 @@ void results_end_round(void)
 	round_number++;
 }
 
-bool results_finish(void)
+bool results_finish(bool all_runs_made)
 {
+	if (opt.sampling && any_result)
+		sampling_summarize();
 	if (opt.repeat && any_result) {
 		struct output *output = output_get(TO_COUNTS, &all_runs);
 
+		if (!all_runs_made)
+			subject_mark_partial(&all_runs, "the runs were cut short");
 		writer()->means(output, &all_runs, spreads);
 		output_put(output);
 	}

@@ -37,7 +37,7 @@ void row_begin(struct row *row, const char *type, const struct subject *subject)
 	static const char *const scopes[] = {
 		[SCOPE_TASK] = "task", [SCOPE_CPU] = "cpu", [SCOPE_TOTAL] = "total",
 	};
-	bool task = subject->scope == SCOPE_TASK;
+	bool task = subject->pid;
 
 	row->nr_fields = 0;
 	row_text(row, "type", type);

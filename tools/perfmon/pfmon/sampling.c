@@ -10,12 +10,14 @@
 #include "parse.h"
 #include "proc.h"
 #include "results.h"
+#include "stall.h"
 
 static const struct smpl_module *const modules[] = {
 	&hist_module, &detailed_module, &compact_module, &raw_module, &pebs_module, &folded_module,
 };
 
 static const struct smpl_module *module;
+static bool any_sample;
 
 static const struct smpl_module *find_module(const char *given)
 {
@@ -159,20 +161,17 @@ void sampling_consume(const struct origin *origin, const void *buffer, struct cu
 
 void sampling_wait_for_user(void)
 {
-	int key = 0;
-
 	if (!opt.restart_wait)
 		return;
 	fputs("<press ENTER to restart>\n", stderr);
-	while (key != '\n' && key != EOF)
-		key = getchar();
+	stall_for_line();
 }
 
 static void warn_of_gaps(const struct subject *subject)
 {
 	const struct pfm_gaps *gaps = &subject->gaps;
 	char *who = subject->scope == SCOPE_CPU ? xasprintf("CPU %d", subject->cpu) :
-		    subject->scope == SCOPE_TASK ? xasprintf("task %d", subject->tid) :
+		    subject->pid ? xasprintf("task %d", subject->tid) :
 		    xstrdup("in all");
 
 	if (gaps->masked_ns)
@@ -189,13 +188,25 @@ static void warn_of_gaps(const struct subject *subject)
 
 void sampling_write(struct subject *subject)
 {
-	if (module->report) {
+	if (module->report || (module->write_gap && profile_gap(subject))) {
 		struct output *output = output_get(TO_SAMPLES, subject);
 
-		module->report(output, subject);
+		if (module->report)
+			module->report(output, subject);
+		if (profile_gap(subject) && opt.format != FORMAT_TEXT)
+			write_gap_row(output, subject);
+		else if (profile_gap(subject) && module->write_gap)
+			module->write_gap(output->file, subject);
 		output_put(output);
 	}
 	warn_of_gaps(subject);
+	any_sample |= subject->profile.samples || subject->gaps.lost_samples;
 	table_clear(&subject->profile.table);
 	subject->profile = (struct profile){};
+}
+
+void sampling_summarize(void)
+{
+	if (!any_sample)
+		warning("no sample was taken; try a shorter period");
 }

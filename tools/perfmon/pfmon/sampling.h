@@ -28,6 +28,8 @@ struct origin {
 void sampling_consume(const struct origin *origin, const void *buffer, struct cursor *cursor);
 /* Write and empty @subject's profile. */
 void sampling_write(struct subject *subject);
+/* Say so if no profile had a sample. */
+void sampling_summarize(void);
 /* --restart-wait */
 void sampling_wait_for_user(void);
 

@@ -11,6 +11,7 @@
 #include <linux/perfmon_formats.h>
 #include <linux/perfmon_pebs.h>
 
+#include "../lib/codes.h"
 #include "../lib/x86.h"
 #include "context.h"
 #include "info.h"
@@ -19,7 +20,7 @@
 #define ROUNDS		10
 #define LOOPS		1000000ULL
 #define INSTRUCTIONS	(ROUNDS * LOOPS * 2)
-#define PERIOD		500009ULL
+#define PERIOD		503003ULL
 #define SAMPLES		(INSTRUCTIONS / PERIOD)
 #define BUFFER_BYTES	32768
 
@@ -56,8 +57,7 @@ static void judge(bool good, const char *check, const struct pfm_event *event)
 	printf("%-4s %-8s pmd%-2u  ", good ? "ok" : "FAIL", check, event->pmd);
 }
 
-/* The sleeps make the kernel save and restore the counter. Returns its last value. */
-static uint64_t measure(int fd, struct pfm_event *event, uint64_t period)
+static int start(int fd, struct pfm_event *event, uint64_t period)
 {
 	struct pfarg_pmd pmd = {
 		.reg_value = -period, .reg_long_reset = -period, .reg_short_reset = -period,
@@ -67,9 +67,18 @@ static uint64_t measure(int fd, struct pfm_event *event, uint64_t period)
 	if (pfm_events_assign(event, 1, &available, &pmc) < 0)
 		die_refused("cannot choose a counter");
 	pmd.reg_num = event->pmd;
-	if (pfm_write_pmcs(fd, &pmc, 1) || pfm_write_pmds(fd, &pmd, 1) ||
-	    context_load(fd, gettid()) || pfm_start(fd, NULL))
+	return pfm_write_pmcs(fd, &pmc, 1) ?: pfm_write_pmds(fd, &pmd, 1) ?:
+	       context_load(fd, gettid(), 0) ?: pfm_start(fd, NULL);
+}
+
+/* The sleeps make the kernel save and restore the counter. Returns its last value. */
+static uint64_t measure(int fd, struct pfm_event *event, uint64_t period)
+{
+	struct pfarg_pmd pmd;
+
+	if (start(fd, event, period))
 		die_refused("cannot start pmd%u", event->pmd);
+	pmd = (struct pfarg_pmd){ .reg_num = event->pmd };
 	for (int round = 0; round < ROUNDS; round++) {
 		spin(LOOPS);
 		usleep(100);
@@ -90,11 +99,11 @@ static void check_counting(struct pfm_event *event)
 }
 
 /* Measure, and close @fd. Its buffer stays mapped. */
-static void *take_samples(int fd, struct pfm_event *event)
+static void *take_samples(int fd, struct pfm_event *event, uint64_t period)
 {
 	void *buffer = context_map(fd, BUFFER_BYTES);
 
-	measure(fd, event, PERIOD);
+	measure(fd, event, period);
 	close(fd);
 	return buffer;
 }
@@ -112,7 +121,7 @@ static void check_overflow(struct pfm_event *event)
 {
 	struct pfm_dfl_smpl_arg argument = { .buf_size = BUFFER_BYTES };
 	int fd = context_open(0, PFM_DFL_SMPL_NAME, &argument, sizeof(argument));
-	struct pfm_dfl_smpl_hdr *header = take_samples(fd, event);
+	struct pfm_dfl_smpl_hdr *header = take_samples(fd, event, PERIOD);
 	const struct pfm_dfl_smpl_entry *entries = (void *)(header + 1);
 	uint64_t hits = 0;
 
@@ -122,17 +131,35 @@ static void check_overflow(struct pfm_event *event)
 	munmap(header, BUFFER_BYTES);
 }
 
-static void check_pebs(struct pfm_event *event)
+static int open_pebs(const struct pfm_event *event, uint64_t period)
 {
-	struct pfm_pebs_smpl_arg argument = { .buf_size = BUFFER_BYTES, .cnt_reset = { -PERIOD } };
+	struct pfm_pebs_smpl_arg argument = { .buf_size = BUFFER_BYTES, .cnt_reset = { -period } };
 	int fd = context_open(0, PFM_PEBS_SMPL_NAME, &argument, sizeof(argument));
 	struct pfarg_pmc enable = { .reg_num = PEBS_ENABLE_PMC, .reg_value = event->pmds };
-	struct pfm_pebs_smpl_hdr *header;
-	uint64_t hits = 0;
 
 	if (pfm_write_pmcs(fd, &enable, 1))
 		die_refused("cannot enable PEBS");
-	header = take_samples(fd, event);
+	return fd;
+}
+
+/* From Golden Cove on, this counter has PEBS for branches but not for instructions. */
+static uint64_t choose_pebs_event(struct pfm_event *event)
+{
+	int fd = open_pebs(event, PERIOD), refused = start(fd, event, PERIOD);
+
+	close(fd);
+	if (!refused)
+		return PERIOD;
+	event->select &= ~SELECT_CODE;
+	event->select |= pfm_basic_event(BASIC_BRANCHES, true)->code;
+	return PERIOD / 2;
+}
+
+static void check_pebs(struct pfm_event *event)
+{
+	uint64_t period = choose_pebs_event(event), hits = 0;
+	struct pfm_pebs_smpl_hdr *header = take_samples(open_pebs(event, period), event, period);
+
 	for (uint64_t i = 0; i < header->count; i++) {
 		const struct pfm_pebs_smpl_entry *entry;
 

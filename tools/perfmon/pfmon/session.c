@@ -4,6 +4,7 @@
  */
 #include <inttypes.h>
 #include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "context.h"
@@ -14,13 +15,15 @@
 #include "session.h"
 #include "signals.h"
 #include "sink.h"
+#include "stall.h"
 
 /* With more live subjects than this, read them less often than every round. */
 #define SUBJECTS_PER_ROUND 8
 
 static const struct mode *mode;
-static uint64_t interval_ends;
-static bool ended, timed_out, signalled;
+static uint64_t interval_ends, deadline;
+static bool ended, timed_out, killed, signalled, told_to_end;
+static int ending_signal;
 
 /* The command decides what a signal means. Without one, it ends the session. */
 static void handle_signal(int signal, bool sent)
@@ -30,23 +33,47 @@ static void handle_signal(int signal, bool sent)
 		return;
 	}
 	signalled = true;
-	if (command.pid) {
-		/* The terminal's signals have reached it already. */
-		if (sent)
-			kill(command.pid, signal);
-	} else {
-		warning("session ended by SIG%s", sigabbrev_np(signal));
+	told_to_end |= !command.pid || (signal != SIGUSR1 && signal != SIGUSR2);
+	if (!command.pid) {
+		ending_signal = signal;
 		ended = true;
+	} else if (sent) {
+		/* The terminal's signals have reached it already. */
+		kill(command.pid, signal);
 	}
 }
 
 static void time_is_up(void)
 {
-	if (!opt.system_wide)
-		warning("session ended after %" PRIu64 " second%s%s", opt.timeout_s,
-			plural(opt.timeout_s), opt.command ? "; killing the command" : "");
 	ended = true;
 	timed_out = true;
+}
+
+static void kill_command(void)
+{
+	killed |= command.pid && !kill(command.pid, SIGKILL);
+}
+
+/* The loop cannot run while pfmon waits for its output, but the session ends on time. */
+static enum urgency attend(void)
+{
+	signals_poll();
+	if (now_ns() >= deadline)
+		time_is_up();
+	if (ended || (opt.system_wide && launch_has_ended()))
+		mode->halt(timed_out && opt.command);
+	if (ended)
+		kill_command();
+	return told_to_end ? TOLD_TO_END : ended ? SESSION_OVER : CARRY_ON;
+}
+
+static void say_why_it_ended(void)
+{
+	if (timed_out && !opt.system_wide)
+		warning("session ended after %" PRIu64 " second%s%s", opt.timeout_s,
+			plural(opt.timeout_s), opt.command ? "; killing the command" : "");
+	else if (ending_signal)
+		warning("session ended by SIG%s", sigabbrev_np(ending_signal));
 }
 
 static void enter_pressed(void *unused)
@@ -82,8 +109,10 @@ static void start(void)
 	if (opt.verbose)
 		verbose("measurements started at %s", date_now());
 	results_begin_run();
-	if (opt.timeout_s)
-		loop_at(now_ns() + opt.timeout_s * NSEC_PER_SEC, time_is_up);
+	if (opt.timeout_s) {
+		deadline = now_ns() + opt.timeout_s * NSEC_PER_SEC;
+		loop_at(deadline, time_is_up);
+	}
 	if (opt.interval_ms) {
 		interval_ends = now_ns() + opt.interval_ms * NSEC_PER_MSEC;
 		loop_at(interval_ends, end_interval);
@@ -110,6 +139,9 @@ bool session_run(void)
 	mode = opt.system_wide ? &system_wide_mode : &per_task_mode;
 	ended = false;
 	timed_out = false;
+	killed = false;
+	deadline = UINT64_MAX;
+	stall_attend_with(attend);
 
 	results_begin_run();
 	mode->begin();
@@ -125,14 +157,17 @@ bool session_run(void)
 		loop_run_once();
 
 	loop_cancel_timers();
+	deadline = UINT64_MAX;
+	ended = true;
+	say_why_it_ended();
 	mode->end(timed_out && opt.command);
 	results_end_round();
-	if (command.pid) {
-		/* The user asked for this ending, so it is not the command's failure. */
-		kill(command.pid, SIGKILL);
+	kill_command();
+	if (command.pid)
 		launch_reap(true);
+	/* The user asked for this ending, so it is not the command's failure. */
+	if (killed && command.status == W_EXITCODE(0, SIGKILL))
 		command.status = 0;
-	}
 	if (opt.show_time)
 		launch_show_time();
 	if (opt.verbose)

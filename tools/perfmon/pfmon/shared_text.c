@@ -35,3 +35,9 @@ void text_put(char *text)
 	if (text && !--shared(text)->owners)
 		free(shared(text));
 }
+
+void text_replace(char **text, char *new_text)
+{
+	text_put(*text);
+	*text = new_text;
+}

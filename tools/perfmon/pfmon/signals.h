@@ -11,6 +11,10 @@ void signals_init(void);
  * would end pfmon. @sent says that a process sent it, and not the terminal.
  */
 void signals_catch(void (*handler)(int signal, bool sent));
+/* Outside the loop: call that handler for those that have come, other than SIGCHLD. */
+void signals_poll(void);
+/* Make blocking calls fail with EINTR this often, below a second; 0 for never. */
+void signals_interrupt_every(unsigned int ms);
 /* In a child: go back to the state that pfmon was started in. */
 void signals_restore(void);
 /* End pfmon the way that @signal ended the command. */

@@ -4,14 +4,17 @@
  * buffer is full, and by the time of a check the cause has gone from errno.
  */
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "sink.h"
+#include "stall.h"
 #include "text.h"
 #include "util.h"
 
 struct sink {
 	int fd;
+	bool can_stall;
 	bool failed;
 	char name[];
 };
@@ -21,12 +24,15 @@ static bool any_failed;
 /* Not warning(), which flushes standard output. */
 static void fail(struct sink *sink)
 {
-	const char *cause = strerror(errno);
-	char *name = text_escape(sink->name);
+	const char *cause = errno == ETIMEDOUT ? "nothing is reading it" : strerror(errno);
+	char *name;
 
+	sink->failed = true;
+	if (sink->fd == STDERR_FILENO)
+		return;
+	name = text_escape(sink->name);
 	fprintf(stderr, "pfmon: cannot write %s: %s\n", name, cause);
 	free(name);
-	sink->failed = true;
 	any_failed = true;
 }
 
@@ -36,7 +42,8 @@ static ssize_t write_sink(void *cookie, const char *bytes, size_t size)
 	struct sink *sink = cookie;
 
 	for (size_t done = 0; done < size && !sink->failed;) {
-		ssize_t length = write(sink->fd, bytes + done, size - done);
+		ssize_t length = (sink->can_stall ? stall_write : write)(sink->fd, bytes + done,
+									 size - done);
 
 		if (length < 0)
 			fail(sink);
@@ -61,10 +68,15 @@ FILE *sink_open(int fd, const char *name)
 	static const cookie_io_functions_t functions = { .write = write_sink, .close = close_sink };
 	struct sink *sink = xcalloc(1, sizeof(*sink) + strlen(name) + 1);
 	FILE *file = must(fopencookie(sink, "w", functions));
+	struct stat status = {};
 
+	fstat(fd, &status);
 	sink->fd = fd;
+	sink->can_stall = !S_ISREG(status.st_mode);
 	memcpy(sink->name, name, strlen(name));
-	if (isatty(fd))
+	if (fd == STDERR_FILENO)
+		setbuf(file, NULL);
+	else if (S_ISCHR(status.st_mode) && isatty(fd))
 		setlinebuf(file);
 	return file;
 }

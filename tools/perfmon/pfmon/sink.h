@@ -7,7 +7,7 @@
 
 /* A stream on @fd, which it takes over. @name is for the message if a write fails. */
 FILE *sink_open(int fd, const char *name);
-/* Has any output been lost? */
+/* Has any output been lost, other than messages? */
 bool sinks_have_failed(void);
 
 #endif /* PFMON_SINK_H */

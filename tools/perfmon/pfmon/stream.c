@@ -22,9 +22,8 @@ static void end_stream(size_t index)
 {
 	struct pfarg_status status;
 
-	if (!pfm_get_status(fds[index], &status) && status.missed_tasks)
-		warning("the kernel could not follow %u task%s, for lack of memory",
-			status.missed_tasks, plural(status.missed_tasks));
+	if (!pfm_get_status(fds[index], &status))
+		follow_missed_tasks(status.missed_tasks);
 	loop_unwatch(fds[index]);
 	close(fds[index]);
 	fds[index] = -1;
@@ -104,6 +103,24 @@ void streams_report(void)
 		while (fds[i] >= 0 && pfm_report(fds[i]) && errno == EAGAIN)
 			read_records(i);
 	streams_drain();
+}
+
+uint64_t streams_guest_entries(void)
+{
+	struct pfarg_status status;
+	uint64_t entries = 0;
+
+	for (size_t i = 0; i < nr_fds; i++)
+		if (fds[i] >= 0 && !pfm_get_status(fds[i], &status))
+			entries += status.guest_entries;
+	return entries;
+}
+
+void streams_call(int (*function)(int fd))
+{
+	for (size_t i = 0; i < nr_fds; i++)
+		if (fds[i] >= 0)
+			function(fds[i]);
 }
 
 void streams_end(void)

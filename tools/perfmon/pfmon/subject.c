@@ -51,4 +51,25 @@ void subject_add_gaps(struct subject *subject, const struct pfm_gaps *gaps)
 	subject->gaps.throttled_ns += gaps->throttled_ns;
 	subject->gaps.throttles += gaps->throttles;
 	subject->gaps.lost_samples += gaps->lost_samples;
+	if (gaps->masked_ns)
+		subject_mark_partial(subject, "the buffer was full for a time");
+	if (gaps->throttles)
+		subject_mark_partial(subject, "sampling was throttled for a time");
+}
+
+void subject_add_guest_entries(struct subject *subject, uint64_t entries)
+{
+	if (entries)
+		subject_mark_partial(subject, "a virtual machine ran, and was not counted");
+}
+
+void subject_mark_partial(struct subject *subject, const char *why)
+{
+	subject->partial = subject->partial ?: why;
+}
+
+void subject_mark_missed(struct subject *subject, const char *why)
+{
+	for (unsigned int i = 0; i < nr_events; i++)
+		subject->counts[i].missed = why;
 }

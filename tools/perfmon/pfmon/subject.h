@@ -29,7 +29,7 @@ struct profile {
 struct subject {
 	enum scope scope;
 	int cpu;
-	pid_t pid, tid, ppid;
+	pid_t pid, tid, ppid;		/* 0 for none */
 	unsigned int execs;		/* results split off before this one */
 	char *program;			/* this and the next from text_new() */
 	char *arguments;		/* the command line */
@@ -41,6 +41,7 @@ struct subject {
 	struct profile profile;
 	uint64_t overflows_seen;	/* in its buffer's header */
 	struct pfm_gaps gaps;
+	const char *partial;		/* why it is not all that was asked for, or NULL */
 };
 
 void subject_init(struct subject *subject, enum scope scope);
@@ -49,5 +50,10 @@ void subject_release(struct subject *subject);
 /* Take new readings. What they add is dropped unless @wanted. */
 void subject_update(struct subject *subject, const struct reading *readings, bool wanted);
 void subject_add_gaps(struct subject *subject, const struct pfm_gaps *gaps);
+void subject_add_guest_entries(struct subject *subject, uint64_t entries);
+/* The first reason is kept. @why must last; NULL does nothing. */
+void subject_mark_partial(struct subject *subject, const char *why);
+/* Its counts are not known at all, unless it has counted something. */
+void subject_mark_missed(struct subject *subject, const char *why);
 
 #endif /* PFMON_SUBJECT_H */

@@ -10,6 +10,7 @@
 #include "launch.h"
 #include "loop.h"
 #include "parse.h"
+#include "proc.h"
 #include "results.h"
 #include "session.h"
 
@@ -20,7 +21,8 @@
 static struct cpu {
 	struct subject subject;
 	int fd;
-	bool partial;
+	bool has_run;		/* it has been online since the start */
+	bool warned;
 	struct cpu_buffer buffer;
 } *cpus;
 static size_t nr_cpus;
@@ -28,36 +30,61 @@ static bool started;
 
 #define for_each_cpu(each) for (struct cpu *each = cpus; each < cpus + nr_cpus; each++)
 
-static void choose_cpus(void)
+static void read_cpu_list(const char *name, bool *members)
+{
+	char *list = read_text("/sys/devices/system/cpu/%s", name);
+
+	if (!list || !parse_members(list, members, MAX_CPUS))
+		die("cannot find the CPUs in /sys/devices/system/cpu/%s", name);
+	free(list);
+}
+
+static void add_cpu(int number)
+{
+	struct cpu *cpu = array_add(cpus, nr_cpus);
+
+	subject_init(&cpu->subject, SCOPE_CPU);
+	cpu->subject.cpu = number;
+	cpu->fd = -1;
+}
+
+static void keep_within_affinity(bool *members)
 {
 	cpu_set_t *allowed = must(CPU_ALLOC(MAX_CPUS));
-	bool listed[MAX_CPUS] = {};
-	int rank = 0;
 
 	if (sched_getaffinity(0, CPU_SET_BYTES, allowed))
-		die_errno("cannot find the CPUs");
+		die_errno("cannot find pfmon's affinity");
+	for (int number = 0; number < MAX_CPUS; number++)
+		members[number] &= CPU_ISSET_S(number, CPU_SET_BYTES, allowed);
+	CPU_FREE(allowed);
+}
+
+/* With no list, a CPU that is offline is included, in case it comes online. */
+static void choose_cpus(void)
+{
+	bool usable[MAX_CPUS] = {}, listed[MAX_CPUS] = {};
+	int rank = 0;
+
+	read_cpu_list(opt.cpu_list ? "online" : "present", usable);
+	if (opt.cpu_set_relative)
+		keep_within_affinity(usable);
 	if (opt.cpu_list && !parse_members(opt.cpu_list, listed, MAX_CPUS))
 		die_usage("--cpu-list: '%s' is not a list of CPUs such as 0,2-5", opt.cpu_list);
 
 	for (int number = 0; number < MAX_CPUS; number++) {
 		int name = opt.cpu_set_relative ? rank : number;
-		struct cpu *cpu;
 
-		if (!CPU_ISSET_S(number, CPU_SET_BYTES, allowed))
+		if (!usable[number])
 			continue;
 		rank++;
-		if (opt.cpu_list && !listed[name])
-			continue;
+		if (!opt.cpu_list || listed[name])
+			add_cpu(number);
 		listed[name] = false;
-		cpu = array_add(cpus, nr_cpus);
-		subject_init(&cpu->subject, SCOPE_CPU);
-		cpu->subject.cpu = number;
 	}
 	for (int name = 0; name < MAX_CPUS; name++)
 		if (listed[name])
-			die_usage("--cpu-list: CPU %d is offline or outside pfmon's affinity",
-				  name);
-	CPU_FREE(allowed);
+			die_usage("--cpu-list: CPU %d is %s", name, opt.cpu_set_relative ?
+				  "beyond pfmon's affinity" : "offline or does not exist");
 }
 
 /* The default surprises people who expect a whole CPU to include its kernel. */
@@ -120,8 +147,8 @@ static void begin(void)
 	if (opt.sampling)
 		sampling_request_buffers(nr_cpus);
 	for_each_cpu(cpu) {
-		cpu->fd = context_create(PFM_FL_SYSTEM_WIDE);
-		if (context_load(cpu->fd, cpu->subject.cpu))
+		cpu->fd = context_create(PFM_FL_SYSTEM_WIDE | PFM_FL_AWAIT_CPU, 0);
+		if (context_load(cpu->fd, cpu->subject.cpu, 0))
 			die_refused("cannot load the context on CPU %d", cpu->subject.cpu);
 		if (opt.sampling)
 			cpu_buffer_open(&cpu->buffer, cpu->fd, &cpu->subject);
@@ -151,6 +178,7 @@ static void read_set(struct cpu *cpu, unsigned int id, struct reading *readings)
 			counted += cpu->buffer.cursor.periods[i] - pmds[i].reg_last_reset_val;
 		readings[i] = (struct reading){ counted, info.set_runs, info.set_act_duration };
 	}
+	cpu->has_run |= !!info.set_act_duration;
 }
 
 static void note_outages(struct cpu *cpu)
@@ -159,14 +187,15 @@ static void note_outages(struct cpu *cpu)
 
 	if (pfm_get_status(cpu->fd, &status))
 		die_refused("cannot read CPU %d", cpu->subject.cpu);
-	if (!status.outages)
+	subject_add_guest_entries(&cpu->subject, status.guest_entries);
+	cpu->has_run |= !status.outages;
+	if (!status.outages || !cpu->has_run)
 		return;
-	if (!cpu->partial)
+	if (!cpu->warned)
 		warning("CPU %d was offline or suspended, so its result is partial",
 			cpu->subject.cpu);
-	cpu->partial = true;
-	for (unsigned int i = 0; i < nr_events; i++)
-		cpu->subject.counts[i].partial = true;
+	cpu->warned = true;
+	subject_mark_partial(&cpu->subject, "a CPU was offline or suspended");
 }
 
 static size_t read_cpus(void)
@@ -186,12 +215,19 @@ static size_t read_cpus(void)
 static void add_results(void)
 {
 	for_each_cpu(cpu)
-		results_add(&cpu->subject);
+		if (cpu->has_run)
+			results_add(&cpu->subject);
 }
 
 static bool is_over(void)
 {
 	return opt.command && !command.pid;
+}
+
+static void halt(bool kill_tasks)
+{
+	for_each_cpu(cpu)
+		pfm_stop(cpu->fd);
 }
 
 static void end(bool kill_tasks)
@@ -224,5 +260,6 @@ const struct mode system_wide_mode = {
 	.read = read_cpus,
 	.add_results = add_results,
 	.is_over = is_over,
+	.halt = halt,
 	.end = end,
 };

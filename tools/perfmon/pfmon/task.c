@@ -4,6 +4,7 @@
  */
 #include <search.h>
 
+#include "proc.h"
 #include "shared_text.h"
 #include "space.h"
 #include "task.h"
@@ -55,6 +56,19 @@ void task_change_tid(struct task *task, pid_t tid)
 	must(tsearch(task, &tree, compare));
 }
 
+void task_read_name(struct task *task)
+{
+	char *name;
+
+	if (opt.format == FORMAT_TEXT || opt.aggregate)
+		return;
+	name = read_text("/proc/%d/comm", task->subject.tid);
+	if (name) {
+		free(task->subject.thread);
+		task->subject.thread = name;
+	}
+}
+
 static void visit_node(const void *node, VISIT order, void *visit)
 {
 	if (order == postorder || order == leaf)
@@ -69,4 +83,9 @@ void tasks_for_each(void (*visit)(struct task *task))
 size_t tasks_live(void)
 {
 	return live;
+}
+
+struct task *task_any(void)
+{
+	return tree ? *(struct task **)tree : NULL;
 }

@@ -25,9 +25,13 @@ struct task *task_add(pid_t pid, pid_t tid);
 struct task *task_find(pid_t tid);
 void task_remove(struct task *task);
 void task_change_tid(struct task *task, pid_t tid);
+/* Bring its subject's thread name up to date, if any output would show it. */
+void task_read_name(struct task *task);
 
 /* In order of id. @visit must not add or remove any. */
 void tasks_for_each(void (*visit)(struct task *task));
 size_t tasks_live(void);
+/* NULL if there is none */
+struct task *task_any(void);
 
 #endif /* PFMON_TASK_H */

@@ -20,8 +20,8 @@ static struct estimate add_event(struct row *row, const struct subject *subject,
 	row_text(row, "event", events[i].hw.name);
 	row_text(row, "levels", levels_name(events[i].hw.levels));
 	row_number(row, "set", events[i].set, true);
-	row_text(row, "quality",
-		 subject->counts[i].partial ? "partial" : qualities[estimate.quality]);
+	row_text(row, "quality", subject->partial && estimate.quality != COUNT_MISSING ?
+		 "partial" : qualities[estimate.quality]);
 	return estimate;
 }
 

@@ -50,9 +50,11 @@ static void explain(FILE *file, const struct count *count)
 			styled(estimate.high).text);
 }
 
-static void end_line(FILE *file, const struct count *count)
+static void end_line(FILE *file, const struct subject *subject, const struct count *count)
 {
-	fputs(count->partial ? " # partial: a CPU was offline or suspended\n" : "\n", file);
+	if (subject->partial && count_estimate(count).quality != COUNT_MISSING)
+		fprintf(file, " # partial: %s", subject->partial);
+	putc_unlocked('\n', file);
 }
 
 static void label_cpu(FILE *file, const struct subject *subject)
@@ -111,7 +113,7 @@ static void write_counts(struct output *output, const struct subject *subject)
 		if (named)
 			label_task(file, subject);
 		explain(file, &subject->counts[i]);
-		end_line(file, &subject->counts[i]);
+		end_line(file, subject, &subject->counts[i]);
 	}
 }
 
@@ -137,7 +139,7 @@ static void write_interval(struct output *output, const struct subject *subject,
 		fprintf(file, "%*s ", WIDE, count_text(&subject->counts[i]).text);
 	for (unsigned int i = 0; i < nr_events; i++)
 		explain(file, &subject->counts[i]);
-	end_line(file, subject->counts);
+	end_line(file, subject, &(struct count){});
 }
 
 static struct number_text mean_text(const struct count *sum, const struct spread *spread)
@@ -166,7 +168,7 @@ static void write_means(struct output *output, const struct subject *subject,
 				styled(spread->min).text, styled(spread->max).text);
 		else
 			explain(file, &subject->counts[i]);
-		end_line(file, &subject->counts[i]);
+		end_line(file, subject, &subject->counts[i]);
 	}
 }
 

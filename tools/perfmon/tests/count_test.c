@@ -112,6 +112,34 @@ TEST(intervals_allow_for_stalls)
 	CHECK(fabs((double)covered / TRIALS - 0.95) < 0.03);
 }
 
+/* Tasks of a tenth of a turn to two turns, whose rates differ by up to a factor of three */
+TEST(intervals_cover_a_sum_of_short_tasks)
+{
+	int covered = 0;
+
+	for (int trial = 0; trial < TRIALS; trial++) {
+		struct count sum = {};
+		uint64_t truth = 0;
+
+		for (int task = 0; task < 100; task++) {
+			double begin = fmod(task * (sqrt(5) - 1), 2);
+			double length = 0.1 + 1.9 * drand48();
+			double rate = TURN_NS * (1 + 2 * drand48()), end = begin + length;
+			double watched = fmax(fmin(end, 1) - begin, 0) + fmax(fmin(end, 3) - 2, 0);
+			struct count count = {};
+
+			count_add_batch(&count, rate * watched, TURN_NS * watched,
+					TURN_NS * length);
+			count_merge(&sum, &count);
+			truth += rate * length;
+		}
+		covered += is_covered(&sum, truth);
+		CHECK(count_estimate(&sum).high < 1.25 * truth);
+	}
+	printf("# short tasks: %.1f%% covered\n", 100.0 * covered / TRIALS);
+	CHECK((double)covered / TRIALS > 0.95);
+}
+
 /* A change of phase falls on a turn's edge here, which is the worst place. */
 TEST(long_phases_make_intervals_cautious)
 {

@@ -38,6 +38,11 @@ void row_location(struct row *row, const struct location *location, bool exact)
 	free(name);
 }
 
+const char *profile_gap(const struct subject *subject)
+{
+	return subject->partial ?: subject->gaps.lost_samples ? "samples were lost" : NULL;
+}
+
 void write_totals(FILE *file, const struct subject *subject)
 {
 	const struct pfm_gaps *gaps = &subject->gaps;
@@ -50,6 +55,20 @@ void write_totals(FILE *file, const struct subject *subject)
 		fprintf(file, "# gap while throttled    : %" PRIu64 " ns\n", gaps->throttled_ns);
 	if (gaps->lost_samples)
 		fprintf(file, "# lost samples           : %" PRIu64 "\n", gaps->lost_samples);
+	if (profile_gap(subject))
+		fprintf(file, "# partial                : %s\n", profile_gap(subject));
+}
+
+void write_gap_row(struct output *output, const struct subject *subject)
+{
+	struct row row;
+
+	row_begin(&row, "gap", subject);
+	row_text(&row, "quality", "partial");
+	row_text(&row, "reason", profile_gap(subject));
+	row_number(&row, "gap_ns", subject->gaps.masked_ns + subject->gaps.throttled_ns, true);
+	row_number(&row, "lost_samples", subject->gaps.lost_samples, true);
+	row_write(output, &row);
 }
 
 void write_sample_row(struct output *output, const struct subject *subject,

@@ -30,4 +30,5 @@ const struct smpl_module detailed_module = {
 	.options = "--resolve-addresses",
 	.format = PFM_DFL_SMPL_NAME,
 	.print = print,
+	.write_gap = write_totals,
 };

@@ -100,6 +100,13 @@ static void report(struct output *output, struct subject *subject)
 	}
 }
 
+/* The format has no comments, so this is a stack of its own. */
+static void write_gap(FILE *file, const struct subject *subject)
+{
+	fprintf(file, "[partial: %s] %" PRIu64 "\n", profile_gap(subject),
+		subject->gaps.lost_samples);
+}
+
 const struct smpl_module folded_module = {
 	.name = "folded",
 	.description = "call stacks by frame pointer, for flame graphs",
@@ -109,4 +116,5 @@ const struct smpl_module folded_module = {
 	.resolves = true,
 	.add = add,
 	.report = report,
+	.write_gap = write_gap,
 };

@@ -66,7 +66,7 @@ static void write_heading(FILE *file, const struct subject *subject)
 	int column = 0;
 
 	header_write(file, subject);
-	if (subject->scope == SCOPE_TASK) {
+	if (subject->pid) {
 		fprintf(file, "# results for [%d:%d<-[%d]] (", subject->pid, subject->tid,
 			subject->ppid);
 		text_print(file, subject->arguments);
@@ -80,6 +80,8 @@ static void write_heading(FILE *file, const struct subject *subject)
 	for_each_sampling_event(event)
 		fprintf(file, "# event%02d                : %s, period %" PRIu64 "\n", column++,
 			event->hw.name, event->short_period);
+	if (events->names_next_instruction)
+		fputs("# addresses              : of the instruction after each event\n", file);
 
 	fputs("#\n#", file);
 	for (int i = 0; i < column; i++)

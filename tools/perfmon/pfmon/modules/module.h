@@ -36,6 +36,8 @@ struct smpl_module {
 		      const struct sample *sample);
 	void (*add)(struct table *table, const struct sample *sample);
 	void (*report)(struct output *output, struct subject *subject);
+	/* Say in text that the profile is partial, if @report does not. */
+	void (*write_gap)(FILE *file, const struct subject *subject);
 };
 
 extern const struct smpl_module hist_module, pebs_module, folded_module;
@@ -46,7 +48,10 @@ struct location sample_locate(const struct sample *sample, uint64_t address);
 /* Write "symbol+0x10<module>" after @before, if addresses are being resolved. */
 void write_location(FILE *file, const char *before, const struct location *location, bool exact);
 void row_location(struct row *row, const struct location *location, bool exact);
+/* Why samples are missing from a profile, or NULL */
+const char *profile_gap(const struct subject *subject);
 void write_totals(FILE *file, const struct subject *subject);
+void write_gap_row(struct output *output, const struct subject *subject);
 void write_sample_row(struct output *output, const struct subject *subject,
 		      const struct sample *sample);
 

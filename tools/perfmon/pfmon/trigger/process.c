@@ -218,6 +218,24 @@ static struct place find_place(struct scan *scan, const struct trigger *trigger,
 	};
 }
 
+/* Only its imports can show that a program runs no other. */
+static bool may_exec(struct scan *scan)
+{
+	static const char *const ways[] = {
+		"execl", "execle", "execlp", "execv", "execve", "execveat", "execvp", "execvpe",
+		"fexecve", "popen", "posix_spawn", "posix_spawnp", "syscall", "system", "wordexp",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(ways); i++) {
+		struct query way = { .name = ways[i] };
+
+		for_each_module(module, scan)
+			if (module_find(module, &way, IMPORTED).found)
+				return true;
+	}
+	return !scan->process->interpreted;
+}
+
 static bool may_appear_later(struct scan *scan, const struct trigger *trigger)
 {
 	static const struct query dlopen = { .name = "dlopen" };
@@ -225,7 +243,8 @@ static bool may_appear_later(struct scan *scan, const struct trigger *trigger)
 	bool loads = find_anywhere_in(scan->modules, &dlopen).found ||
 		     module_find(scan->modules, &loader, EXPORTED).found;
 
-	if (opt.follow_exec)
+	if (opt.follow_exec &&
+	    (!opt.whole || may_exec(scan) || !images_is_first_program(scan->modules->path)))
 		return true;
 	for_each_module(module, scan) {
 		if (trigger->module && trigger_is_for(trigger, module->path))

@@ -99,6 +99,7 @@ void triggers_check(void)
 	define(START, given->code_start, given->data_start);
 	define(STOP, given->code_stop, given->data_stop);
 	given->any = start->text || stop->text;
+	given->follow |= given->any && opt.whole;
 
 	if (given->per_call)
 		check_per_call();

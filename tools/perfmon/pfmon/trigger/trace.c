@@ -140,8 +140,14 @@ static void check_for_hit(struct thread *thread, bool signalled)
 	static bool warned;
 	bool hit = thread_check(thread);
 
-	if (signalled && !hit && !thread->signal_owed && !warned) {
-		warning("thread %d ran past a breakpoint, so its counts may be wrong", thread->tid);
+	if (signalled && !hit && !thread->signal_owed) {
+		struct task *task = task_find(thread->tid);
+
+		if (task)
+			subject_mark_partial(&task->subject, "a thread ran past a breakpoint");
+		if (!warned)
+			warning("thread %d ran past a breakpoint, so its counts may be wrong",
+				thread->tid);
 		warned = true;
 	}
 	thread->signal_owed = !signalled && (hit || thread->signal_owed);

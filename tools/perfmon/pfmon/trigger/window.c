@@ -50,9 +50,10 @@ void window_end_result(struct task *task)
 	bool armed = opt.trigger.follow || !task->window.inherited;
 
 	if (triggers[START].text && !task->window.fired && !opt.interval_ms)
-		for (unsigned int i = 0; i < nr_events; i++)
-			task->subject.counts[i].missed = armed ? "the start trigger never fired" :
-								 "this task has no triggers";
+		subject_mark_missed(&task->subject, armed ? "the start trigger never fired" :
+							    "this task has no triggers");
+	if (opt.trigger.any && !armed)
+		subject_mark_partial(&task->subject, "a task had no triggers");
 	unarmed += opt.trigger.any && !armed;
 	task->window.fired = false;
 }

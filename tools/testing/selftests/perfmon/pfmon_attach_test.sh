@@ -104,6 +104,35 @@ test_children_are_followed()
 	has out "^ *100004 $INSNS $SPIN "
 }
 
+test_children_are_followed_until_the_process_ends()
+{
+	mkfifo go never
+	sh -c ": >ready; read line <go; $SPIN; cat never & :" &
+	server=$!
+	wait_until test -e ready
+	attach -p $server
+	echo >go
+	wait $pfmon
+	: >never
+	between "$(sum 1 "$INSNS $SPIN .*\\\\)$")" 100004 110000
+	same "$(grep -c ' # partial: a task was still running at the end$' out)" 1
+	has err '^pfmon: no longer measuring 1 task that the process left running'
+}
+
+# Each thread counts a tenth of a period, on average.
+test_short_threads_get_their_share()
+{
+	mkfifo go
+	exec 3<>go
+	"$WORK" crowd 200 <&3 >said &
+	server=$!
+	wait_until grep -q ready said
+	attach -p $server --long-smpl-periods=1000000 --smpl-per-function --aggregate-results
+	release
+	wait $pfmon
+	between "$(sum 1 'light<')" 18 22
+}
+
 test_no_such_process()
 {
 	refused 255 "cannot attach to 2000000000: no such process" -p 2000000000

@@ -99,7 +99,7 @@ test_truncated_program()
 	lines err "pfmon: no symbols for $PWD/short: the file is truncated"
 	same "$(sum 1 'unknown.<short>')" 100
 	refused 1 "cannot find the function 'spin' in the program or its libraries" \
-		--function=spin ./short
+		--no-follow --function=spin ./short
 }
 
 main "$@"

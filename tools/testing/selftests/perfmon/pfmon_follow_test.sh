@@ -14,7 +14,7 @@ count()
 
 test_nothing_followed_is_said()
 {
-	count "$RELAY" "$SPIN"
+	count --no-follow "$RELAY" "$SPIN"
 	lines out "15 $INSNS"
 	lines err "pfmon: not measured: 1 forked process; use --follow-fork or --follow-all" \
 		"pfmon: not measured: the exec of $SPIN; use --follow-exec or --follow-all"
@@ -92,7 +92,7 @@ test_threads()
 	for thread in 1 2 3; do
 		between "$(awk "NR == $thread { print \$1 }" out)" 100000 103000
 	done
-	count "$WORK" threads 1
+	count --no-follow "$WORK" threads 1
 	lines err "pfmon: not measured: 1 new thread; use --follow-pthread or --follow-all"
 }
 
@@ -107,6 +107,32 @@ test_waits_for_an_orphan()
 {
 	count --follow-all --exec-split-results sh -c "(sleep 0.3; exec $SPIN) &"
 	has out " 100004 $INSNS $SPIN$"
+}
+
+test_says_what_it_waits_for()
+{
+	mkfifo go
+	pfmon --follow-all -e instructions sh -c "cat go & echo \$! >pid; exit 3" >out 2>err &
+	wait_until test -s err
+	lines err "pfmon: waiting for 1 task that the command left running ($(command -v cat), pid $(<pid)); Ctrl-C ends the session"
+	kill -TERM $!
+	wait $! || same $? 3
+	: >go
+	has out "/cat .* # partial: a task was still running at the end$"
+	same "$(grep -c partial out)" 1
+}
+
+test_threads_have_their_names()
+{
+	run 0 pfmon --follow-all --format=csv "$WORK" server 1 <<<""
+	has out "^count,task,.*,$WORK,\"'=odd,"
+	has out "^count,task,.*,$WORK,pfmon_work_prog,"
+}
+
+test_time_includes_children()
+{
+	count --follow-all --show-time sh -c "sleep 0.2; :"
+	has out '^real 0h00m(00\.[2-9]|0[1-9]\.)'
 }
 
 test_a_file_for_each_task()

@@ -115,7 +115,43 @@ test_followed_processes_of_both_word_sizes()
 	between "$(sum 1 'spin<pfmon_spin_prog>')" 199 201
 	between "$(sum 1 'spin<pfmon_spin_prog_32>')" 199 201
 	sample 1000 --follow-all --smpl-outfile=s "$RELAY" "$SPIN"
-	same "$(grep -l '^# total samples  *: 100$' s.*.* | wc -l)" 2
+	same "$(grep -l '^# total samples  *: 10[01]$' s.*.* | wc -l)" 2
+}
+
+test_short_tasks_get_their_share()
+{
+	sample 200000 --smpl-per-function "$WORK" vforks 200 "$SPIN"
+	between "$(sum 1 'spin<')" 98 102
+	lines err
+	sample 200000 "$SPIN"
+	lines err "pfmon: no sample was taken; try a shorter period"
+}
+
+# Every branch of $SPIN is at one address, and goes to another.
+test_pebs_names_the_instruction_itself()
+{
+	need_pmu "Intel architectural"
+	need_pebs
+	run 0 pfmon -e branches --long-smpl-periods=1001 --smpl-module=pebs --resolve-addresses "$SPIN"
+	same "$(sum 1 ' spin\\+0x2<') $(total)" "49 49"
+}
+
+test_old_pebs_says_what_it_names()
+{
+	need_pmu "Intel Core"
+	sample 1000 --smpl-module=pebs "$SPIN"
+	has out '^# addresses +: of the instruction after each event$'
+}
+
+test_outfile_gets_what_has_no_other_place()
+{
+	sample 1000 --outfile=f "$SPIN"
+	sample 1000 --outfile=f --append "$SPIN"
+	lines out
+	same "$(grep -c '^# total samples *: 100$' f)" 2
+	sample 1000 --outfile=counts --smpl-outfile=samples "$SPIN"
+	lines counts "100004 $INSNS"
+	has samples '^# total samples +: 100$'
 }
 
 test_folded()
@@ -166,6 +202,24 @@ test_saturation_is_reported()
 	sample 1000 --saturate-smpl-buffer --smpl-entries=16 "$SPIN"
 	same "$(total)" 16
 	has err '^pfmon: task [0-9]+: no samples for [0-9.]+ ms, while the buffer was full$'
+}
+
+test_every_format_tells_of_a_gap()
+{
+	local why="the buffer was full for a time" saturate=(--saturate-smpl-buffer --smpl-entries=16)
+	local module
+
+	for module in inst-hist compact detailed; do
+		sample 1000 "${saturate[@]}" --smpl-module=$module --smpl-print-counts "$SPIN"
+		has out "^# partial +: $why$"
+		has out "^[0-9]+ $INSNS # partial: $why$"
+	done
+	sample 1000 "${saturate[@]}" --smpl-module=folded "$SPIN"
+	has out "^\[partial: $why\] 0$"
+	for module in inst-hist detailed folded; do
+		sample 1000 "${saturate[@]}" --smpl-module=$module --format=json "$SPIN"
+		has out '^\{"type":"gap",.*"quality":"partial","reason":"'"$why"'","gap_ns":[1-9]'
+	done
 }
 
 test_pebs_buffer_is_sized_for_its_records()

@@ -27,6 +27,30 @@ test_pinned_command()
 	same "$(echo f.*)" f.cpu1
 }
 
+test_every_cpu_whatever_the_affinity()
+{
+	need_cpus 2
+	run 0 taskset -c 0 pfmon --system-wide -e instructions taskset -c 1 "$SPIN" "${TEN_MILLION[@]}"
+	between "$(sum 2 '^CPU1 ')" 10000004 10500000
+	run 0 taskset -c 0 pfmon --system-wide --cpu-list=1 true
+	has out '^CPU1 '
+}
+
+test_a_cpu_that_comes_online()
+{
+	local online=/sys/devices/system/cpu/cpu1/online
+
+	need_cpus 2
+	trap 'echo 1 >/sys/devices/system/cpu/cpu1/online' EXIT
+	echo 0 >$online
+	run 0 pfmon --system-wide -e instructions true
+	lines err "$USER_ONLY"
+	same "$(grep -c '^CPU1 \|partial' out)" 0
+	run 0 pfmon --system-wide -e instructions \
+		sh -c "echo 1 >$online; taskset -c 1 $SPIN ${TEN_MILLION[*]}"
+	between "$(sum 2 '^CPU1 .* # partial: a CPU was offline')" 10000004 10500000
+}
+
 test_aggregate_and_status()
 {
 	run 3 pfmon --system-wide --aggregate-results -uk -e instructions sh -c 'exit 3'
@@ -75,8 +99,9 @@ test_intervals_lose_nothing()
 test_bad_cpus()
 {
 	refused 1 "--cpu-list: '3-1' is not a list of CPUs such as 0,2-5" --system-wide --cpu-list=3-1
-	refused 1 "--cpu-list: CPU 999 is offline or outside pfmon's affinity" \
-		--system-wide --cpu-list=0,999
+	refused 1 "--cpu-list: CPU 999 is offline or does not exist" --system-wide --cpu-list=0,999
+	run 1 taskset -c 0 pfmon --system-wide --cpu-set-relative --cpu-list=1
+	lines err "pfmon: --cpu-list: CPU 1 is beyond pfmon's affinity"
 }
 
 test_profile_accounts_for_every_period()

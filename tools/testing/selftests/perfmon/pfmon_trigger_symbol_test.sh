@@ -79,7 +79,7 @@ test_dlopen()
 		run 0 pfmon -e instructions --function="pfmon_trigger_plugin$bits:chosen" --per-call \
 			"$SHARED$bits" "$PLUGIN$bits" chosen
 		same "$(call_counts)" "21 41 61"
-		lines err "pfmon: not measured: 3 new threads; use --follow-pthread or --follow-all"
+		lines err
 	done
 }
 
@@ -87,18 +87,20 @@ test_symbol_file()
 {
 	strip -o stripped "$CALLS"
 	refused 1 "cannot find the function 'f' in the program or its libraries" \
-		--function=f ./stripped plain
+		--no-follow --function=f ./stripped plain
 	calls "21 41 61" f --symbol-file="$CALLS" ./stripped plain
 }
 
 test_unknown_names()
 {
 	refused 1 "cannot find the function 'absent' in the program or its libraries" \
-		--function=absent "$CALLS" job
+		--function=absent /bin/echo hello
+	refused 1 "cannot find the function 'absent' in the program or its libraries" \
+		--no-follow --function=absent "$CALLS" job
 	refused 1 "cannot find the function 'libc:f' in the program or its libraries" \
-		--function=libc:f "$SHARED" wait
+		--no-follow --function=libc:f "$SHARED" wait
 	refused 1 "cannot find the variable 'f' in the program or its libraries" \
-		--trigger-data-start=f "$CALLS" job
+		--no-follow --trigger-data-start=f "$CALLS" job
 	# This one could yet have come from dlopen().
 	run 1 pfmon -e instructions --function=absent "$SHARED"
 	lines err "pfmon: cannot find the function 'absent' in the program or its libraries"

@@ -135,8 +135,13 @@ test_forks_and_execs()
 	same "$(awk '{ print $1 }' out | xargs)" "201 524 123"
 	measure --function=f --follow-all --aggregate-results sh -c "$CALLS plain; ${CALLS}_32 plain"
 	lines out "246 $INSNS"
-	run 0 pfmon -e instructions --function=f "$CALLS" forks
+	run 0 pfmon -e instructions --no-follow --function=f "$CALLS" forks
 	lines out "123 $INSNS"
+	measure --function=f env A=1 "$CALLS" forks
+	lines out "848 $INSNS"
+	run 0 pfmon -e instructions --trigger-code-start=f --trigger-code-stop=f --follow-all \
+		--aggregate-results "$CALLS" forks
+	lines out "21 $INSNS # partial: a task had no triggers"
 }
 
 test_data()
@@ -219,7 +224,7 @@ test_sampling_keeps_the_window()
 {
 	measure --function=f --long-smpl-periods=10000 --smpl-per-function "$CALLS" jump
 	between "$(sum 1 ' f<')" 59 61
-	measure --function=jumps_within --long-smpl-periods=10000 --smpl-per-function "$CALLS" jump
+	run 0 pfmon -e instructions --function=jumps_within --long-smpl-periods=10000 "$CALLS" jump
 	between "$(sum 1)" 0 1
 }
 

@@ -140,14 +140,14 @@ static void *server_thread(void *loops)
 	return spin_thread(loops);
 }
 
-/* Say "ready", wait for a line, then let thread k spin k million times. */
-static void server(void)
+/* Say "ready", wait for a line, then let each thread spin @more times than the last. */
+static void serve(unsigned long loops, unsigned long more)
 {
 	pthread_t pool[number];
 
 	pthread_barrier_init(&barrier, NULL, number + 1);
 	for (unsigned long i = 0; i < number; i++)
-		pthread_create(&pool[i], NULL, server_thread, (void *)(1000000 * (i + 1)));
+		pthread_create(&pool[i], NULL, server_thread, (void *)(loops + i * more));
 	pthread_barrier_wait(&barrier);
 	puts("ready");
 	fflush(stdout);
@@ -156,6 +156,24 @@ static void server(void)
 	for (unsigned long i = 0; i < number; i++)
 		pthread_join(pool[i], NULL);
 	puts("done");
+}
+
+static void server(void)
+{
+	serve(1000000, 1000000);
+}
+
+static void crowd(void)
+{
+	serve(50000, 0);
+}
+
+/* Write a line after each @number loops, for ever. */
+static void ticks(void)
+{
+	do
+		light(number);
+	while (write(STDOUT_FILENO, "\n", 1) == 1);
 }
 
 /* For --dont-start: only the second loop is counted. */
@@ -191,7 +209,8 @@ static const struct {
 	{ "functions", functions }, { "library", library }, { "clock", clock_reads },
 	{ "syscalls", system_calls }, { "phases", phases }, { "threads", threads },
 	{ "thread-exec", thread_exec }, { "vforks", vforks }, { "server", server },
-	{ "region", region }, { "without-perfmon", without_perfmon },
+	{ "crowd", crowd }, { "ticks", ticks }, { "region", region },
+	{ "without-perfmon", without_perfmon },
 };
 
 int main(int argc, char **argv)

@@ -1,0 +1,76 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Processors that libpfm4, or Linux too, has no table for, or a misleading one.
+# The matrix runs this with each that "scripts/vm --cpuid" can claim to be.
+# shellcheck source=tools/testing/selftests/perfmon/pfmon_lib.sh
+. ./pfmon_lib.sh
+
+MODEL=$(awk '$1 == "model" && $2 == ":" { print $3; exit }' /proc/cpuinfo)
+BRANCH_CODE=r00c4
+[[ $PMU != AMD64 ]] || BRANCH_CODE=r00c2
+
+counts()
+{
+	awk '{ print $1 }' out | xargs
+}
+
+test_portable_names()
+{
+	run 0 pfmon -e 'Instructions, cycles:U,branches' "$SPIN"
+	same "$(counts)" "100004 200006 50001"
+	run 0 pfmon "$SPIN"
+	same "$(counts)" 200006
+	run 0 pfmon --format=csv -e instructions:k,instructions:u:k "$SPIN"
+	same "$(cut -d, -f 10 out | xargs)" "levels kernel user+kernel"
+}
+
+test_raw_codes()
+{
+	run 0 pfmon -e "r00c0,$BRANCH_CODE:u,R5300C0" "$SPIN"
+	lines out "100004 R00C0" "50001 ${BRANCH_CODE^^}:U" "100004 R5300C0"
+}
+
+test_names_are_listed()
+{
+	local name
+
+	run 0 pfmon -l 'instructions\?_retired$\|^retired_instructions$'
+	name=$(tail -n 1 out)
+	run 0 pfmon -i "^$name$"
+	has out '^Counters : \[ [0-9]'
+	run 0 pfmon -I
+	run 1 pfmon -e instrucions true
+	has err "did you mean INSTRUCTIONS"
+}
+
+test_self_test()
+{
+	run 0 pfmon --self-test
+	has out '^all [0-9]+ checks passed$'
+	! has_pebs || has out '^ok +PEBS'
+}
+
+# perf keeps this model's tables by core type, even if it has only one.
+alder_lake_events_are_checked()
+{
+	refused 255 "cannot write PMCs: element 0: pmc0: event 0x12a needs the offcore response register (0x1a6), which is not supported" \
+		-e r012a true
+	run 255 pfmon -e r00c4,r00c4,r00c4,r00c4,r0148 true
+	has err 'pmc4: event 0x148 only counts on the general counters 0xf$'
+}
+
+golden_cove_refuses_short_pebs_periods()
+{
+	local pebs=(-e r00c4 --smpl-module=pebs --smpl-per-function)
+
+	run 255 pfmon "${pebs[@]}" --long-smpl-periods=128 "$SPIN"
+	has err 'PEBS on this processor needs at least 128 events between records$'
+	run 0 pfmon "${pebs[@]}" --long-smpl-periods=10001 "$SPIN"
+	same "$(sum 1 'spin<')" 4
+}
+
+((MODEL != 151)) || test_alder_lake() { alder_lake_events_are_checked; }
+((MODEL != 151 && MODEL != 143)) || test_golden_cove() { golden_cove_refuses_short_pebs_periods; }
+
+main "$@"
