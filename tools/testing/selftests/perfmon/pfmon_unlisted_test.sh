@@ -70,7 +70,12 @@ golden_cove_refuses_short_pebs_periods()
 	same "$(sum 1 'spin<')" 4
 }
 
-((MODEL != 151)) || test_alder_lake() { alder_lake_events_are_checked; }
-((MODEL != 151 && MODEL != 143)) || test_golden_cove() { golden_cove_refuses_short_pebs_periods; }
+((MODEL != 143)) || test_golden_cove() { golden_cove_refuses_short_pebs_periods; }
+
+# Linux takes the top-down register for granted there. The PMU model has none, so nothing may start.
+if ((MODEL == 151)); then
+	test_alder_lake() { alder_lake_events_are_checked; }
+	set -- alder_lake
+fi
 
 main "$@"
