@@ -71,6 +71,7 @@ struct pfm_abi {
  * @missed_tasks: new tasks that could not be followed.
  * @phase: where in its periods the latest follower began, as a fraction of 2^32.
  * @loader: who loaded it, if it is loaded and can hold tasks.
+ * @signal_level: with @loader, the deeper of its pid namespace and @pid_ns.
  * @followers: the monitors of a pattern, one for each live task.
  * @monitor: its registers. Those of a pattern are never attached: followers copy
  *	them, and add their counts to them when they end.
@@ -97,6 +98,7 @@ struct pfm_context {
 	unsigned int		missed_tasks;
 	u32			phase;
 	const struct cred	*loader;
+	unsigned int		signal_level;
 	struct list_head	followers;
 
 	struct pfm_monitor	monitor;
@@ -162,6 +164,7 @@ extern kgid_t pfm_task_group, pfm_sys_group;
 int pfm_permit_create(u32 flags);
 int pfm_permit(const struct pfm_context *ctx, unsigned int needs,
 	       struct task_struct *task);
+void pfm_note_loader(struct pfm_context *ctx);
 bool pfm_permit_hold(const struct pfm_context *ctx);
 
 static inline bool pfm_has_reg(u64 regs, u32 num)

@@ -98,6 +98,12 @@ int pfm_permit(const struct pfm_context *ctx, unsigned int needs,
 	return err;
 }
 
+void pfm_note_loader(struct pfm_context *ctx)
+{
+	ctx->loader = pfm_get_current_cred();
+	ctx->signal_level = max(ctx->pid_ns->level, task_active_pid_ns(current)->level);
+}
+
 /* kill()'s rule for SIGSTOP, asked on behalf of a sender who is not there */
 static bool pfm_could_stop_current(const struct cred *sender)
 {
@@ -119,7 +125,7 @@ bool pfm_permit_hold(const struct pfm_context *ctx)
 {
 	/* Only a signal from an outer pid namespace stops an init. */
 	if (is_child_reaper(task_tgid(current)) &&
-	    task_active_pid_ns(current)->level <= ctx->pid_ns->level)
+	    task_active_pid_ns(current)->level <= ctx->signal_level)
 		return false;
 
 	return pfm_could_stop_current(ctx->cred) && pfm_could_stop_current(ctx->loader);

@@ -128,6 +128,7 @@ void pfm_record_samples(struct pfm_monitor *mon)
 
 static void pfm_take_counts(struct pfm_monitor *mon, void *data)
 {
+	struct pfm_rec_gaps gaps = { mon->gaps, mon->guest_entries };
 	struct pfm_rec_counts *rec = data;
 	struct pfm_set *set = pfm_find_set(mon, rec->set);
 	unsigned int num, i = 0;
@@ -136,6 +137,11 @@ static void pfm_take_counts(struct pfm_monitor *mon, void *data)
 	rec->duration = set->duration;
 	pfm_for_each_reg(num, rec->pmds)
 		rec->events[i++] = set->pmds[num].value - set->pmds[num].bias;
+
+	if (memchr_inv(&gaps, 0, sizeof(gaps)))
+		memcpy(&rec->events[i], &gaps, sizeof(gaps));
+	else
+		rec->head.size -= sizeof(gaps);
 }
 
 void pfm_record_counts(struct pfm_monitor *mon)
@@ -149,9 +155,9 @@ void pfm_record_counts(struct pfm_monitor *mon)
 	pfm_record_samples(mon);
 	pfm_for_each_set(set, mon) {
 		u64 pmds = set->used_pmds & pfm_pmu->counter_mask;
+		size_t size = struct_size(rec, events, hweight64(pmds));
 
-		rec = pfm_new_record(PFM_REC_COUNTS,
-				     struct_size(rec, events, hweight64(pmds)),
+		rec = pfm_new_record(PFM_REC_COUNTS, size + sizeof(struct pfm_rec_gaps),
 				     mon->pid, mon->tid);
 		rec->set = set->id;
 		rec->pmds = pmds;
@@ -280,7 +286,6 @@ void pfm_record_exit(struct pfm_monitor *mon, struct task_struct *task, u32 why)
 	rec->why = why;
 	rec->status = why == PFM_EXIT_EXITED ? task->exit_code : 0;
 	rec->gaps = mon->gaps;
-	rec->guest_entries = mon->guest_entries;
 	get_task_comm(rec->name, task);
 	pfm_send(mon->ctx, &rec->head, true);
 }

@@ -196,7 +196,7 @@ static int pfm_load_on_task(struct pfm_context *ctx, struct task_struct *task,
 		ctx->loaded = true;
 		ctx->on_self = task == current;
 		if (pfm_holds_tasks(ctx))
-			ctx->loader = pfm_get_current_cred();
+			pfm_note_loader(ctx);
 		pfm_debug("context loaded on PMU for [%d]", task_pid_nr(task));
 		return 0;
 	}

@@ -135,6 +135,11 @@ static int pfm_x86_check_selector(unsigned int num, u64 *value)
 	if (boot_cpu_data.x86_vendor != X86_VENDOR_INTEL)
 		return pfm_x86_check_amd_event(num, *value);
 
+	if (pfm_x86.coarse_pdir && (*value & INTEL_ARCH_EVENT_MASK) == INST_RETIRED_PREC_DIST)
+		return pfm_refuse(-EINVAL,
+				  "pmc%u: event 0x1c0 is inexact on this processor (erratum BDM55); use 0xc0",
+				  num);
+
 	return pfm_x86_check_present(num, *value) ?:
 	       pfm_x86_check_extra_register(num, *value) ?:
 	       pfm_x86_check_counter(pfm_x86_lookup(pfm_x86_table(event_constraints), *value),

@@ -2,6 +2,7 @@
 /*
  * The sampling formats "pebs_core" and "pebs": two headers for the same records.
  * pebs.c fills their buffers, and finds the counter's reload value in private[0].
+ * private[1] is its own.
  */
 #include <uapi/linux/perfmon_pebs.h>
 

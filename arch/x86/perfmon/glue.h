@@ -24,6 +24,8 @@
 /* Room for the records that come between a PEBS threshold and its interrupt */
 #define PFM_PEBS_SPARE_RECORDS	4
 
+#define INST_RETIRED_PREC_DIST	0x01c0
+
 /* What is asked of adaptive PEBS */
 #define PFM_PEBS_GROUPS		(PEBS_DATACFG_MEMINFO | PEBS_DATACFG_GP)
 
@@ -39,6 +41,7 @@
  * @absent_events: the architectural events that CPUID marks as not available.
  * @min_period: the least distance from an overflow at which a counter may be set.
  * @min_pdir_period: the same for INST_RETIRED.PREC_DIST.
+ * @coarse_pdir: that event is right only from a multiple of 64.
  * @min_pebs_period: the same for the PEBS counter.
  * @perf_pmu: perf's object for this PMU.
  * @counter_bits: the bits that a counter has.
@@ -57,6 +60,7 @@ struct pfm_x86_config {
 	u32	absent_events;
 	u16	min_period;
 	u16	min_pdir_period;
+	bool	coarse_pdir;
 	u16	min_pebs_period;
 	struct pmu *perf_pmu;
 	u64	counter_bits;

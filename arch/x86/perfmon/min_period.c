@@ -11,8 +11,6 @@
 
 #include "counters.h"
 
-#define INST_RETIRED_PREC_DIST	0x01c0
-
 DEFINE_STATIC_KEY_FALSE(pfm_x86_min_period_key);
 
 static unsigned int pfm_x86_min_period(unsigned int num, u64 pmc)
@@ -41,11 +39,10 @@ void pfm_x86_load_with_leads(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
 	}
 }
 
-/* perf's limit is a function of the selector and the precision alone. */
-static u16 pfm_x86_ask_perf(struct perf_event *probe, u64 selector, unsigned int precision)
+/* What perf makes of @period, which depends on nothing else in the event */
+static u16 pfm_x86_ask_perf(struct perf_event *probe, u64 selector, unsigned int precision,
+			    s64 period)
 {
-	s64 period = 0;
-
 	probe->hw.config = selector;
 	probe->attr.precise_ip = precision;
 	x86_pmu.limit_period(probe, &period);
@@ -62,10 +59,11 @@ int pfm_x86_find_min_periods(struct pfm_pmu *pmu)
 	probe = kzalloc(sizeof(*probe), GFP_KERNEL);
 	if (!probe)
 		return -ENOMEM;
-	pfm_x86.min_period = pfm_x86_ask_perf(probe, 0, 0);
-	pfm_x86.min_pdir_period = pfm_x86_ask_perf(probe, INST_RETIRED_PREC_DIST, 0);
+	pfm_x86.min_period = pfm_x86_ask_perf(probe, 0, 0, 0);
+	pfm_x86.min_pdir_period = pfm_x86_ask_perf(probe, INST_RETIRED_PREC_DIST, 0, 0);
+	pfm_x86.coarse_pdir = pfm_x86_ask_perf(probe, INST_RETIRED_PREC_DIST, 0, 1001) != 1001;
 	/* Counter 0 is the most precise one, whether that was asked for or not. */
-	pfm_x86.min_pebs_period = pfm_x86_ask_perf(probe, 0, 3);
+	pfm_x86.min_pebs_period = pfm_x86_ask_perf(probe, 0, 3, 0);
 	kfree(probe);
 
 	if (pfm_x86.min_period || pfm_x86.min_pdir_period) {

@@ -35,6 +35,8 @@ static bool pfm_x86_nmi_was_due(struct pfm_x86_cpu *cpu)
 		cpu->late_nmis = 0;
 		return true;
 	}
+	if (pfm_x86.self_masking && !cpu_feature_enabled(X86_FEATURE_HYPERVISOR))
+		return false;
 
 	if (!cpu->late_nmis || time_after(jiffies, cpu->late_until))
 		return false;

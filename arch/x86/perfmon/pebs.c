@@ -87,6 +87,22 @@ void pfm_pebs_cpu_up(void)
 	wrmsrl(MSR_PEBS_DATA_CFG, 0);
 }
 
+/*
+ * Hardware reloads this counter, so it can have no lead, and is set back. A thread
+ * that always stops short of its record would get none: each period so spent is lost.
+ */
+static noinline void pfm_pebs_put_off(struct pfm_monitor *mon, struct pfm_pmd *pmd)
+{
+	u64 *put_off = &mon->buffer.private[1], period = 1 - mon->buffer.private[0];
+
+	*put_off += pmd->value + pfm_x86.min_pebs_period;
+	if (*put_off >= period) {
+		*put_off -= period;
+		mon->gaps.lost_samples++;
+	}
+	pfm_move_counter(pmd, -(u64)pfm_x86.min_pebs_period);
+}
+
 void pfm_pebs_restore(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
 {
 	struct debug_store *ds = this_cpu_ptr(&cpu_debug_store);
@@ -103,10 +119,8 @@ void pfm_pebs_restore(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
 			      min(room - PFM_PEBS_SPARE_RECORDS, until_full) * size;
 	ds->pebs_interrupt_threshold = cpu->pebs_threshold;
 	ds->pebs_event_reset[0] = buf->private[0] & pfm_x86.counter_bits;
-
-	/* Hardware reloads this counter, so it can have no lead: put the record off. */
 	if (-pmd->value < pfm_x86.min_pebs_period && pmd->value)
-		pfm_move_counter(pmd, -(u64)pfm_x86.min_pebs_period);
+		pfm_pebs_put_off(mon, pmd);
 }
 
 /* The instruction that entered the kernel is a user event with a kernel state. */

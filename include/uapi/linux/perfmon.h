@@ -387,6 +387,8 @@ struct pfm_rec_task {
  * @pmds: bitmap of the counters in use.
  * @events: what each of them has counted, lowest PMD first. Initial values and
  *	resets make no difference to this.
+ *
+ * If anything went unmeasured, the size includes a &struct pfm_rec_gaps after these.
  */
 struct pfm_rec_counts {
 	struct pfm_rec	head;
@@ -395,6 +397,16 @@ struct pfm_rec_counts {
 	__pfm_u64	duration;
 	__pfm_u64	pmds;
 	__pfm_u64	events[];
+};
+
+/**
+ * struct pfm_rec_gaps - what went unmeasured in one task, since it began
+ * @gaps: of all its sets.
+ * @guest_entries: see &struct pfarg_status.
+ */
+struct pfm_rec_gaps {
+	struct pfm_gaps	gaps;
+	__pfm_u64	guest_entries;
 };
 
 /**
@@ -423,7 +435,6 @@ struct pfm_rec_exec {
  * @why: PFM_EXIT_*.
  * @status: for %PFM_EXIT_EXITED, its status as wait() encodes it.
  * @gaps: its own.
- * @guest_entries: its own; see &struct pfarg_status.
  * @name: the thread's name; terminated.
  */
 struct pfm_rec_exit {
@@ -431,7 +442,6 @@ struct pfm_rec_exit {
 	__u32		why;
 	__u32		status;
 	struct pfm_gaps	gaps;
-	__pfm_u64	guest_entries;
 	char		name[16];
 };
 

@@ -57,7 +57,6 @@ void cpu_buffer_finish(struct cpu_buffer *buffer)
 
 	if (pfm_get_status(buffer->fd, &status))
 		die_refused("cannot get the status of CPU %d", buffer->origin.subject->cpu);
-	subject_add_gaps(buffer->origin.subject, &status.gaps);
 	if (status.state == PFM_CTX_MASKED)
 		empty(buffer);
 	else

@@ -174,6 +174,7 @@ static bool is_counting(const struct task *task)
 static void on_counts(struct task *task, const struct pfm_rec_counts *record)
 {
 	const struct event_set *set = &event_sets[record->set];
+	const void *gaps = &record->events[__builtin_popcountll(record->pmds)];
 
 	for (struct event *event = set->events; event < set->events + set->nr_events; event++) {
 		int lower_pmds = __builtin_popcountll(record->pmds & (BIT_ULL(event->hw.pmd) - 1));
@@ -182,8 +183,11 @@ static void on_counts(struct task *task, const struct pfm_rec_counts *record)
 			record->events[lower_pmds], record->runs, record->duration,
 		};
 	}
-	if (record->set == opt.nr_sets - 1)
-		subject_update(&task->subject, task->arriving, is_counting(task));
+	if (record->set < opt.nr_sets - 1)
+		return;
+	subject_update(&task->subject, task->arriving, is_counting(task));
+	if (gaps < (const void *)record + record->head.size)
+		subject_update_gaps(&task->subject, gaps, is_counting(task));
 }
 
 static char *exec_arguments(const struct pfm_rec_exec *record)
@@ -285,8 +289,6 @@ static void on_end(struct task *task, const struct pfm_rec_exit *record)
 	}
 	seen.started |= subject->latest->active_ns || !task->has_result;
 	seen.root_threads -= subject->pid == seen.root;
-	subject_add_gaps(subject, &record->gaps);
-	subject_add_guest_entries(subject, record->guest_entries);
 	window_end_program(task);
 	add_result(task);
 	task_remove(task);

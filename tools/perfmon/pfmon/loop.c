@@ -68,7 +68,6 @@ void loop_run_once(void)
 
 		timeout = (struct timespec){ left / NSEC_PER_SEC, left % NSEC_PER_SEC };
 	}
-	fflush(NULL);
 	if (ppoll(polls, nr_polls, timer ? &timeout : NULL, NULL) < 0) {
 		if (errno == EINTR)
 			return;

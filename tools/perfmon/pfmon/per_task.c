@@ -22,7 +22,6 @@
 
 static int context;
 static bool outlived;		/* by tasks of the command or the process */
-static uint64_t guest_entries;
 
 /* The child loads the context on itself, so no ptrace is needed. */
 static void prepare_child(void)
@@ -71,17 +70,14 @@ static size_t read_tasks(void)
 
 static void add_result(struct task *task)
 {
-	subject_add_guest_entries(&task->subject, guest_entries);
 	task_read_name(task);
 	if (task->has_result)
 		results_add(&task->subject);
 	task->has_result = task->measured;
 }
 
-/* Until a task ends, the kernel tells only whether any task ran a virtual machine. */
 static void add_results(void)
 {
-	guest_entries = streams_guest_entries();
 	tasks_for_each(add_result);
 }
 
@@ -114,7 +110,10 @@ static bool is_over(void)
 		return false;
 
 	outlived = true;
-	if (!opt.whole)
+	follow_cut_short();
+	if (opt.whole)
+		tell_of_tasks_left("no longer measuring", "--follow-all would wait");
+	else
 		loop_at(now_ns() + QUIET_WAIT_NS, tell_of_waiting);
 	return opt.whole;
 }
@@ -124,26 +123,20 @@ static void kill_task(struct task *task)
 	tgkill(task->subject.pid, task->subject.tid, SIGKILL);
 }
 
-/* The tasks that we have yet to hear of can be killed only while they are followed. */
-static void halt(bool kill_tasks)
+/* Tasks can be killed only while they are followed, and once their exits have been read. */
+static void halt(bool will_kill)
 {
-	streams_call(kill_tasks ? pfm_stop : pfm_unload_context);
-	if (kill_tasks)
-		tasks_for_each(kill_task);
+	streams_call(will_kill ? pfm_stop : pfm_unload_context);
 }
 
 static void end(bool kill_tasks)
 {
 	if (opt.trigger.any)
 		trace_end();
-	if (kill_tasks || outlived)
+	if (kill_tasks) {
 		streams_drain();
-	if (kill_tasks)
 		tasks_for_each(kill_task);
-	if (outlived && opt.whole)
-		tell_of_tasks_left("no longer measuring", "--follow-all would wait");
-	if (outlived)
-		follow_cut_short();
+	}
 	streams_end();
 	follow_summarize();
 }

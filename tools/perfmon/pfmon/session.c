@@ -20,9 +20,12 @@
 /* With more live subjects than this, read them less often than every round. */
 #define SUBJECTS_PER_ROUND 8
 
+/* A command that lives this long after a signal has chosen to go on. */
+#define URGENT_NS (2 * NSEC_PER_SEC)
+
 static const struct mode *mode;
-static uint64_t interval_ends, deadline;
-static bool ended, timed_out, killed, signalled, told_to_end;
+static uint64_t interval_ends, deadline, urgent_until;
+static bool ended, timed_out, killed, signalled;
 static int ending_signal;
 
 /* The command decides what a signal means. Without one, it ends the session. */
@@ -33,7 +36,8 @@ static void handle_signal(int signal, bool sent)
 		return;
 	}
 	signalled = true;
-	told_to_end |= !command.pid || (signal != SIGUSR1 && signal != SIGUSR2);
+	if (signal != SIGUSR1 && signal != SIGUSR2)
+		urgent_until = now_ns() + URGENT_NS;
 	if (!command.pid) {
 		ending_signal = signal;
 		ended = true;
@@ -64,7 +68,9 @@ static enum urgency attend(void)
 		mode->halt(timed_out && opt.command);
 	if (ended)
 		kill_command();
-	return told_to_end ? TOLD_TO_END : ended ? SESSION_OVER : CARRY_ON;
+	if (ending_signal || now_ns() < urgent_until || (signalled && WIFSIGNALED(command.status)))
+		return TOLD_TO_END;
+	return ended ? SESSION_OVER : CARRY_ON;
 }
 
 static void say_why_it_ended(void)
@@ -132,6 +138,17 @@ static void announce_end(void)
 	}
 }
 
+/* A command is worth waiting for even if its results cannot be written. */
+static bool is_over(void)
+{
+	bool over = !command.pid && mode->is_over();
+
+	/* The session can end while this waits for a reader. */
+	if (!over && !ended)
+		fflush(NULL);
+	return over || ended || (!command.pid && sinks_have_failed());
+}
+
 bool session_run(void)
 {
 	if (!mode)
@@ -152,8 +169,7 @@ bool session_run(void)
 	else
 		start();
 
-	/* A command is worth waiting for even if its results cannot be written. */
-	while (!ended && (command.pid || !(mode->is_over() || sinks_have_failed())))
+	while (!is_over())
 		loop_run_once();
 
 	loop_cancel_timers();

@@ -18,7 +18,7 @@ struct mode {
 	/* Is there nothing left to measure? */
 	bool (*is_over)(void);
 	/* Stop at once, and write nothing. It can come at any time, and more than once. */
-	void (*halt)(bool kill_tasks);
+	void (*halt)(bool will_kill);
 	/* Stop, and add the last results. With @kill_tasks, also end what we launched. */
 	void (*end)(bool kill_tasks);
 };

@@ -105,17 +105,6 @@ void streams_report(void)
 	streams_drain();
 }
 
-uint64_t streams_guest_entries(void)
-{
-	struct pfarg_status status;
-	uint64_t entries = 0;
-
-	for (size_t i = 0; i < nr_fds; i++)
-		if (fds[i] >= 0 && !pfm_get_status(fds[i], &status))
-			entries += status.guest_entries;
-	return entries;
-}
-
 void streams_call(int (*function)(int fd))
 {
 	for (size_t i = 0; i < nr_fds; i++)

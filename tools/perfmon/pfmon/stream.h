@@ -3,7 +3,6 @@
 #define PFMON_STREAM_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
 /* Pass the records of the context @fd to follow_record(), and close it after the last. */
 void stream_add(int fd);
@@ -13,8 +12,6 @@ bool streams_are_open(void);
 void streams_drain(void);
 /* Fetch the counts and samples of every live task. */
 void streams_report(void);
-/* How often a live context has stopped counting for a virtual machine */
-uint64_t streams_guest_entries(void);
 /* Apply a libperfmon call to each context, and read nothing. */
 void streams_call(int (*function)(int fd));
 /* Unload the contexts, and handle their last records. */

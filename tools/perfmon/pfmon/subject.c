@@ -53,14 +53,25 @@ void subject_add_gaps(struct subject *subject, const struct pfm_gaps *gaps)
 	subject->gaps.lost_samples += gaps->lost_samples;
 	if (gaps->masked_ns)
 		subject_mark_partial(subject, "the buffer was full for a time");
-	if (gaps->throttles)
+	if (gaps->throttles || gaps->throttled_ns)
 		subject_mark_partial(subject, "sampling was throttled for a time");
 }
 
-void subject_add_guest_entries(struct subject *subject, uint64_t entries)
+void subject_update_gaps(struct subject *subject, const struct pfm_rec_gaps *now, bool wanted)
 {
-	if (entries)
+	const struct pfm_rec_gaps *last = &subject->latest_gaps;
+	struct pfm_gaps added = {
+		.masked_ns = now->gaps.masked_ns - last->gaps.masked_ns,
+		.throttled_ns = now->gaps.throttled_ns - last->gaps.throttled_ns,
+		.throttles = now->gaps.throttles - last->gaps.throttles,
+		.lost_samples = now->gaps.lost_samples - last->gaps.lost_samples,
+	};
+
+	if (wanted)
+		subject_add_gaps(subject, &added);
+	if (wanted && now->guest_entries != last->guest_entries)
 		subject_mark_partial(subject, "a virtual machine ran, and was not counted");
+	subject->latest_gaps = *now;
 }
 
 void subject_mark_partial(struct subject *subject, const char *why)

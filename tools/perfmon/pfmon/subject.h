@@ -36,6 +36,7 @@ struct subject {
 	char *thread;			/* its name, if it is known */
 
 	struct reading *latest;
+	struct pfm_rec_gaps latest_gaps;
 	struct count *counts;		/* since the last result */
 	struct calls calls;		/* likewise */
 	struct profile profile;
@@ -49,8 +50,8 @@ void subject_release(struct subject *subject);
 
 /* Take new readings. What they add is dropped unless @wanted. */
 void subject_update(struct subject *subject, const struct reading *readings, bool wanted);
+void subject_update_gaps(struct subject *subject, const struct pfm_rec_gaps *now, bool wanted);
 void subject_add_gaps(struct subject *subject, const struct pfm_gaps *gaps);
-void subject_add_guest_entries(struct subject *subject, uint64_t entries);
 /* The first reason is kept. @why must last; NULL does nothing. */
 void subject_mark_partial(struct subject *subject, const char *why);
 /* Its counts are not known at all, unless it has counted something. */

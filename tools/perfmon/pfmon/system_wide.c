@@ -181,13 +181,14 @@ static void read_set(struct cpu *cpu, unsigned int id, struct reading *readings)
 	cpu->has_run |= !!info.set_act_duration;
 }
 
-static void note_outages(struct cpu *cpu)
+static void read_status(struct cpu *cpu)
 {
 	struct pfarg_status status = {};
 
 	if (pfm_get_status(cpu->fd, &status))
 		die_refused("cannot read CPU %d", cpu->subject.cpu);
-	subject_add_guest_entries(&cpu->subject, status.guest_entries);
+	subject_update_gaps(&cpu->subject,
+			    &(struct pfm_rec_gaps){ status.gaps, status.guest_entries }, true);
 	cpu->has_run |= !status.outages;
 	if (!status.outages || !cpu->has_run)
 		return;
@@ -206,7 +207,7 @@ static size_t read_cpus(void)
 		for (unsigned int id = 0; id < opt.nr_sets; id++)
 			read_set(cpu, id, &readings[event_sets[id].events - events]);
 		subject_update(&cpu->subject, readings, true);
-		note_outages(cpu);
+		read_status(cpu);
 	}
 	free(readings);
 	return nr_cpus;
@@ -224,7 +225,7 @@ static bool is_over(void)
 	return opt.command && !command.pid;
 }
 
-static void halt(bool kill_tasks)
+static void halt(bool will_kill)
 {
 	for_each_cpu(cpu)
 		pfm_stop(cpu->fd);

@@ -24,6 +24,6 @@ $(SUBJECTS): subject.S
 
 $(O)/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(CC) $(CFLAGS) -MD -MP -c $< -o $@
 
 -include $(wildcard $(O)/*.d)

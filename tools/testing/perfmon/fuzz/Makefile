@@ -21,7 +21,7 @@ $(O)/perfmon-fuzz$(2): $(SOURCES:%.c=$(O)/$(1)/%.o)
 
 $(O)/$(1)/%.o: %.c Makefile
 	@mkdir -p $$(@D)
-	$$(CC) -m$(1) $$(CFLAGS) -MMD -MP -c $$< -o $$@
+	$$(CC) -m$(1) $$(CFLAGS) -MD -MP -c $$< -o $$@
 endef
 
 $(eval $(call rules,64,))

@@ -53,7 +53,7 @@ define rules
 $(OUTPUT)/$(1)/%.o: %.c Makefile
 	$$(call msg,CC,$(1),$$@)
 	$$(Q)mkdir -p $$(@D)
-	$$(Q)$$(CC) -m$(1) $$(CFLAGS) -MMD -MP -c $$< -o $$@
+	$$(Q)$$(CC) -m$(1) $$(CFLAGS) -MD -MP -c $$< -o $$@
 
 $(OUTPUT)/$(1)/shared.a: $(addprefix $(OUTPUT)/$(1)/,$(SHARED))
 	$$(Q)$$(RM) $$@ && $$(AR) rcs $$@ $$^

@@ -79,4 +79,17 @@ TEST_F(haswell, pebs_counter_keeps_its_distance)
 	EXPECT_EQ(-(uint64_t)LEAST, count_of(fd, INSNS));
 }
 
+/* Each round ends before the counter has come back to where it stood. */
+TEST_F(haswell, records_that_are_put_off_for_good_are_lost)
+{
+	const int period = 2 * LEAST, rounds = 640;
+	int fd = pebs_sampling(0, PAGE_BYTES, period);
+
+	load_self(fd);
+	for (int round = 0; round < rounds; round++)
+		count_loop(fd, 1);
+	/* A record takes one more event than the period, for arming. */
+	EXPECT_EQ((rounds * LOOP_INSNS(1) - LEAST) / (period + 1), status_of(fd).gaps.lost_samples);
+}
+
 TEST_HARNESS_MAIN

@@ -197,8 +197,9 @@ SIZE(pfarg_status, 128);
 SIZE(pfm_rec, 24);
 SIZE(pfm_rec_task, 40);
 SIZE(pfm_rec_counts, 56);
+SIZE(pfm_rec_gaps, 40);
 SIZE(pfm_rec_exec, 32);
-SIZE(pfm_rec_exit, 88);
+SIZE(pfm_rec_exit, 80);
 SIZE(pfm_rec_map, 48);
 SIZE(pfm_view, 32);
 

@@ -216,10 +216,16 @@ test_every_format_tells_of_a_gap()
 	done
 	sample 1000 "${saturate[@]}" --smpl-module=folded "$SPIN"
 	has out "^\[partial: $why\] 0$"
-	for module in inst-hist detailed folded; do
+	for module in inst-hist compact detailed folded; do
 		sample 1000 "${saturate[@]}" --smpl-module=$module --format=json "$SPIN"
 		has out '^\{"type":"gap",.*"quality":"partial","reason":"'"$why"'","gap_ns":[1-9]'
 	done
+}
+
+test_a_gap_belongs_to_its_program()
+{
+	sample 2 -k --follow-exec --exec-split-results --smpl-print-counts "$RELAY" "$SPIN"
+	has out "$INSNS $RELAY .* # partial: "
 }
 
 test_pebs_buffer_is_sized_for_its_records()

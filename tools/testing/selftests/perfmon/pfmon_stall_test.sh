@@ -49,8 +49,8 @@ make_pipe()
 test_pfmon_is_stopped()
 {
 	start_worker
-	pfmon "${SAMPLE[@]}" --smpl-print-counts -p $worker >out 2>err &
-	wait_until sessions_are 1
+	pfmon "${SAMPLE[@]}" --smpl-print-counts -v -p $worker >out 2>err &
+	wait_until grep -q 'measurements started' out
 	kill -STOP $!
 	worker_runs_on
 	kill -TERM $!
@@ -108,6 +108,24 @@ test_signal_reaches_the_command_though_messages_are_unread()
 	kill -TERM $!
 	wait_until has_ended $!
 	sessions_are 0
+}
+
+# pfmon passes the signal on, and the command takes no notice.
+test_an_old_signal_costs_no_output()
+{
+	make_pipe
+	mkfifo go
+	pfmon "${SAMPLE[@]}" --smpl-compact --follow-exec='^[^ ]*spin' \
+		sh -c "trap '' HUP; : >ready; : <go; exec $SPIN 1 2 3" >pipe 2>err 3>&- &
+	wait_until test -e ready
+	kill -HUP $!
+	sleep 2.5
+	: >go
+	sleep 2
+	exec 4<pipe 3>&-
+	cat <&4 >out
+	wait $!
+	between "$(grep -vc '^#' out)" 4000 4001
 }
 
 test_timeout_while_waiting_for_enter()

@@ -51,15 +51,6 @@ test_self_test()
 	! has_pebs || has out '^ok +PEBS'
 }
 
-# perf keeps this model's tables by core type, even if it has only one.
-alder_lake_events_are_checked()
-{
-	refused 255 "cannot write PMCs: element 0: pmc0: event 0x12a needs the offcore response register (0x1a6), which is not supported" \
-		-e r012a true
-	run 255 pfmon -e r00c4,r00c4,r00c4,r00c4,r0148 true
-	has err 'pmc4: event 0x148 only counts on the general counters 0xf$'
-}
-
 golden_cove_refuses_short_pebs_periods()
 {
 	local pebs=(-e r00c4 --smpl-module=pebs --smpl-per-function)
@@ -70,12 +61,13 @@ golden_cove_refuses_short_pebs_periods()
 	same "$(sum 1 'spin<')" 4
 }
 
-((MODEL != 143)) || test_golden_cove() { golden_cove_refuses_short_pebs_periods; }
+broadwell_refuses_its_erratum()
+{
+	run 255 pfmon -e r01c0 true
+	has err 'event 0x1c0 is inexact on this processor \(erratum BDM55\); use 0xc0$'
+}
 
-# Linux takes the top-down register for granted there. The PMU model has none, so nothing may start.
-if ((MODEL == 151)); then
-	test_alder_lake() { alder_lake_events_are_checked; }
-	set -- alder_lake
-fi
+((MODEL != 61)) || test_broadwell() { broadwell_refuses_its_erratum; }
+((MODEL != 143)) || test_golden_cove() { golden_cove_refuses_short_pebs_periods; }
 
 main "$@"

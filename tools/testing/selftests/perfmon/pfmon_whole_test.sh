@@ -71,7 +71,7 @@ test_tasks_that_could_not_be_followed()
 	has out "^# partial +: the kernel could not follow every task$"
 	lines err "pfmon: the kernel could not follow 2 tasks, for lack of memory that may be locked (ulimit -l)"
 	run 0 "${sample[@]}" --follow-all --format=csv --outfile=f ./pfmon_work_prog crowd 5 <<<""
-	same "$(grep ^count, f | cut -d, -f 12 | sort | uniq -c | xargs)" "4 exact 2 not-counted"
+	same "$(grep -oE 'exact|not-counted' f | sort | uniq -c | xargs)" "4 exact 2 not-counted"
 }
 
 test_runs_that_were_cut_short()

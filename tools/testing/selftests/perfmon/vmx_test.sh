@@ -36,7 +36,7 @@ test_during_and_after_a_session()
 test_between_sessions_of_perf()
 {
 	need_module
-	run 0 perf record -q -e instructions:ppu -c 100000 -a -o /dev/null -- true
+	run 0 perf record -q -e instructions:Pu -c 100000 -a -o /dev/null -- true
 	passes pfmon "${PEBS[@]}" --system-wide --smpl-ignore-pids
 	passes env
 }

@@ -150,19 +150,24 @@ TEST_F(unread, notification)
 	EXPECT_EQ(variant->held, !status_of(fd).gaps.masked_ns);
 }
 
-/* Not even root can stop the init of its own namespace. */
+/* Not even root can stop the init of its own namespace, whoever made the context. */
 TEST(init_is_not_held)
 {
+	int from_outside = sampling_within(PFM_FL_RECORDS, 0);
 	pid_t init;
-	int fd;
 
 	must(unshare(CLONE_NEWPID));
 	init = fork_child();
 	if (!init) {
-		fd = sampling_within(PFM_FL_RECORDS, 0);
-		load_self(fd);
-		count_loop(fd, 2 * LOOPS);
-		_exit(!status_of(fd).gaps.lost_samples);
+		const int fds[] = { sampling_within(PFM_FL_RECORDS, 0), from_outside };
+
+		for (int i = 0; i < ARRAY_SIZE(fds); i++) {
+			load_self(fds[i]);
+			count_loop(fds[i], 2 * LOOPS);
+			check(status_of(fds[i]).gaps.lost_samples);
+			must(pfm_unload_context(fds[i]));
+		}
+		_exit(0);
 	}
 	EXPECT_EQ(0, wait_for(init));
 }
