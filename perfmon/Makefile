@@ -13,7 +13,7 @@ obj-y += queue.o memory.o
 
 # Tasks and CPUs
 obj-y += monitor.o switch.o cpu.o overflow.o reset.o view.o
-obj-y += task.o follow.o records.o wait.o
+obj-y += task.o follow.o threads.o records.o wait.o
 
 # Descriptions and formats
 obj-y += pmu.o formats.o format_default.o format_v20.o

@@ -26,7 +26,7 @@
 
 #include "queue.h"
 
-#define PFM_FL_PATTERN	(PFM_FL_FOLLOW_ALL | PFM_FL_RECORDS)
+#define PFM_FL_PATTERN	(PFM_FL_FOLLOW_ALL | PFM_FL_RECORDS | PFM_FL_ALL_THREADS)
 #define PFM_FL_ALL	(PFM_FL_NOTIFY_BLOCK | PFM_FL_SYSTEM_WIDE |	\
 			 PFM_FL_OVFL_NO_MSG | PFM_FL_PATTERN |		\
 			 PFM_FL_START_ON_EXEC | PFM_FL_LIMIT_WAIT |	\
@@ -210,9 +210,15 @@ int pfm_check_resets(unsigned int num, u64 pmc, u64 short_reset, u64 long_reset)
 int pfm_check_periods(const struct pfm_set *set, unsigned int pmc_num, u64 pmc);
 int pfm_check_setup(struct pfm_context *ctx);
 
+/* threads.c */
+int pfm_attach_followers(struct pfm_context *ctx, struct task_struct *task, u16 set_id);
+int pfm_refuse_attach(int err, struct task_struct *task);
+bool pfm_is_followed(const struct pfm_context *ctx, struct task_struct *task);
+
 /* follow.c */
 int pfm_follow(struct pfm_context *ctx, struct task_struct *task, u16 set_id,
 	       const struct pfm_monitor *creator);
+void pfm_unfollow(struct pfm_monitor *mon);
 void pfm_retire_follower(struct pfm_monitor *mon, u32 why);
 void pfm_add_gaps(struct pfm_gaps *sum, const struct pfm_gaps *gaps);
 

@@ -151,11 +151,11 @@ int pfm_follow(struct pfm_context *ctx, struct task_struct *task, u16 set_id,
 	if (err)
 		goto free;
 
-	/* The first task begins as written. Any other is new, and has not run. */
-	if (creator == &ctx->monitor)
+	/* The first task begins as written. No other has counted yet. */
+	if (!ctx->nr_followers)
 		ctx->phase = 0;
 	else if (mon->nr_sets > 1 || mon->buffer.format)
-		pfm_call(mon, pfm_stagger, NULL);
+		pfm_edit(mon, pfm_stagger, NULL);
 
 	list_add_tail(&mon->node, &ctx->followers);
 	ctx->nr_followers++;
@@ -220,6 +220,20 @@ static void pfm_count_unsampled(struct pfm_monitor *mon)
 		mon->gaps.lost_samples += hweight64(set->pending & ~set->precise_pmds);
 }
 
+static void pfm_remove_follower(struct pfm_monitor *mon)
+{
+	list_del(&mon->node);
+	mon->ctx->nr_followers--;
+	pfm_free_follower(mon);
+}
+
+/* Undo pfm_follow(), for a follower that has been neither started nor reported. */
+void pfm_unfollow(struct pfm_monitor *mon)
+{
+	pfm_detach(mon);
+	pfm_remove_follower(mon);
+}
+
 /* Detach a follower, report it, keep its counts in the total, and free it. */
 void pfm_retire_follower(struct pfm_monitor *mon, u32 why)
 {
@@ -232,8 +246,5 @@ void pfm_retire_follower(struct pfm_monitor *mon, u32 why)
 	pfm_record_exit(mon, task, why);
 	put_task_struct(task);
 	pfm_add_to_total(&ctx->monitor, mon);
-
-	list_del(&mon->node);
-	ctx->nr_followers--;
-	pfm_free_follower(mon);
+	pfm_remove_follower(mon);
 }

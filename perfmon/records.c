@@ -54,9 +54,9 @@ void pfm_record_task(struct pfm_context *ctx, struct task_struct *task,
 	if (!pfm_has_records(ctx))
 		return;
 
-	rec = pfm_new_record(PFM_REC_TASK, sizeof(*rec),
-			     task_tgid_nr_ns(task, ctx->pid_ns),
-			     task_pid_nr_ns(task, ctx->pid_ns));
+	/* An exec may have changed its id since it was attached, and will say so itself. */
+	rec = pfm_new_record(PFM_REC_TASK, sizeof(*rec), task_tgid_nr_ns(task, ctx->pid_ns),
+			     followed ? task->pfm_monitor->tid : task_pid_nr_ns(task, ctx->pid_ns));
 	rec->creator = creator;
 	rec->ppid = task_ppid_nr_ns(task, ctx->pid_ns);
 	rec->kind = kind;

@@ -161,25 +161,10 @@ static int pfm_attach_own_monitor(struct pfm_context *ctx,
 		mon->user_reads = false;
 	if (has_messages)
 		pfm_settle_outdated(&ctx->queue, !err);
-	return err;
+	return err ? pfm_refuse_attach(err, task) : 0;
 }
 
-static int pfm_attach_first_follower(struct pfm_context *ctx,
-				     struct task_struct *task, u16 set_id)
-{
-	int err = pfm_follow(ctx, task, set_id, &ctx->monitor);
-
-	if (err)
-		return err;
-
-	pfm_clear_queue(&ctx->queue);
-	ctx->monitor.set = pfm_find_set(&ctx->monitor, set_id);
-	pfm_record_task(ctx, task, 0, 0, true);
-	return 0;
-}
-
-static int pfm_load_on_task(struct pfm_context *ctx, struct task_struct *task,
-			    pid_t tid, u16 set_id)
+static int pfm_load_on_task(struct pfm_context *ctx, struct task_struct *task, u16 set_id)
 {
 	int err;
 
@@ -190,27 +175,20 @@ static int pfm_load_on_task(struct pfm_context *ctx, struct task_struct *task,
 		return err;
 
 	ctx->monitor.start_on_exec = ctx->flags & PFM_FL_START_ON_EXEC;
-	err = pfm_is_pattern(ctx) ? pfm_attach_first_follower(ctx, task, set_id) :
+	err = pfm_is_pattern(ctx) ? pfm_attach_followers(ctx, task, set_id) :
 				    pfm_attach_own_monitor(ctx, task, set_id);
-	if (!err) {
-		ctx->loaded = true;
-		ctx->on_self = task == current;
-		if (pfm_holds_tasks(ctx))
-			pfm_note_loader(ctx);
-		pfm_debug("context loaded on PMU for [%d]", task_pid_nr(task));
-		return 0;
+	if (err) {
+		ctx->monitor.start_on_exec = false;
+		pfm_unreserve(ctx, -1);
+		return err;
 	}
 
-	ctx->monitor.start_on_exec = false;
-	pfm_unreserve(ctx, -1);
-	if (err == -EEXIST)
-		return pfm_refuse(err, "thread %d already has a context", tid);
-	if (err == -ESRCH)
-		return pfm_refuse(err, "thread %d is exiting", tid);
-	if (err == -EDQUOT)
-		return pfm_refuse(-ENOMEM,
-				  "the task's buffer would exceed RLIMIT_MEMLOCK or /sys/kernel/perfmon/smpl_buffer_mem_max");
-	return pfm_no_memory();
+	ctx->loaded = true;
+	ctx->on_self = task == current;
+	if (pfm_holds_tasks(ctx))
+		pfm_note_loader(ctx);
+	pfm_debug("context loaded on PMU for [%d]", task_pid_nr(task));
+	return 0;
 }
 
 static int pfm_load_on_other(struct pfm_context *ctx, struct task_struct *task,
@@ -224,7 +202,7 @@ static int pfm_load_on_other(struct pfm_context *ctx, struct task_struct *task,
 	/* No set-uid exec can come between the permission check and the attach. */
 	if (down_read_killable(&task->signal->exec_update_lock))
 		return pfm_refuse(-EINTR, "killed while waiting for an exec");
-	err = pfm_load_on_task(ctx, task, tid, set_id);
+	err = pfm_load_on_task(ctx, task, set_id);
 	up_read(&task->signal->exec_update_lock);
 	return err;
 }
@@ -238,7 +216,7 @@ int pfm_load_on_thread(struct pfm_context *ctx, pid_t tid, u16 set_id)
 		if (ctx->flags & PFM_FL_NOTIFY_BLOCK)
 			return pfm_refuse(-EINVAL,
 					  "with PFM_FL_NOTIFY_BLOCK a thread cannot monitor itself");
-		return pfm_load_on_task(ctx, current, tid, set_id);
+		return pfm_load_on_task(ctx, current, set_id);
 	}
 
 	task = find_get_task_by_vpid(tid);

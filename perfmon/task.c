@@ -111,6 +111,12 @@ void __pfm_task_fork(struct task_struct *child, u64 clone_flags)
 	if (!ctx)
 		return;
 
+	/* A load on all threads can find the child before this does. */
+	if (ctx->flags & PFM_FL_ALL_THREADS && pfm_is_followed(ctx, child)) {
+		pfm_unlock_context(ctx);
+		return;
+	}
+
 	mon = current->pfm_monitor;
 	if (!pfm_queue_is_full(&ctx->queue)) {
 		followed = ctx->flags & kind &&

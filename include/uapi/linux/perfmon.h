@@ -91,6 +91,7 @@ enum pfm_cmd {
 #define PFM_FL_START_ON_EXEC	0x1000	/* the first exec after load starts it */
 #define PFM_FL_LIMIT_WAIT	0x2000	/* hold a task for at most ctx_max_wait */
 #define PFM_FL_AWAIT_CPU	0x4000	/* may be loaded on a CPU that is offline */
+#define PFM_FL_ALL_THREADS	0x8000	/* load on every thread of the process */
 #define PFM_FL_FOLLOW_ALL	(PFM_FL_FOLLOW_FORK | PFM_FL_FOLLOW_VFORK | \
 				 PFM_FL_FOLLOW_THREAD)
 
@@ -365,9 +366,9 @@ struct pfm_rec {
 /**
  * struct pfm_rec_task - a monitored task created this one, or it was loaded on
  * @head: names the new task.
- * @creator: the thread that created it; 0 for the loaded one.
+ * @creator: the thread that created it; 0 for one that was loaded on.
  * @ppid: its parent process.
- * @kind: the PFM_FL_FOLLOW_* flag that covers it; 0 for the loaded one.
+ * @kind: the PFM_FL_FOLLOW_* flag that covers it; 0 for one that was loaded on.
  * @followed: 1, or 0 if it is not monitored and has no further record.
  */
 struct pfm_rec_task {

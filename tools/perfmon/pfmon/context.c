@@ -13,8 +13,6 @@
 
 #define DEFAULT_TURN_MS	2
 #define MAX_WAIT_NS	(100 * NSEC_PER_MSEC)	/* for PFM_FL_LIMIT_WAIT */
-#define GOLDEN_RATIO	0x61c88647U		/* of 2^32 */
-#define LEAST_RELOAD	128			/* that PEBS takes on every processor */
 
 struct pfarg_setinfo available;
 bool context_is_mock;
@@ -179,18 +177,7 @@ void context_describe(FILE *file, const char *prefix)
 		describe_set(file, prefix, id);
 }
 
-/*
- * A thread that counts less than a period must have its chance of a sample, as
- * the kernel sees to for followed tasks. So each begins at another point.
- */
-static uint64_t stagger(uint64_t reload, unsigned int rank)
-{
-	uint64_t skipped = (__uint128_t)reload * (rank * GOLDEN_RATIO) >> 32;
-
-	return MAX(reload - skipped, MIN(reload, LEAST_RELOAD));
-}
-
-static void program_set(int fd, unsigned int id, unsigned int rank)
+static void program_set(int fd, unsigned int id)
 {
 	const struct event_set *set = &event_sets[id];
 	struct pfarg_pmd pmds[PFM_MAX_EVENTS];
@@ -200,29 +187,25 @@ static void program_set(int fd, unsigned int id, unsigned int rank)
 
 	if (opt.nr_sets > 1 && pfm_create_evtsets(fd, &turn, 1))
 		die_refused("cannot create event set %u", id);
-	for (unsigned int i = 0; i < set->nr_events; i++) {
+	for (unsigned int i = 0; i < set->nr_events; i++)
 		pmds[i] = event_pmd(&set->events[i]);
-		pmds[i].reg_value = -stagger(-pmds[i].reg_value, rank);
-	}
 	if (pfm_write_pmcs(fd, set->pmcs, set->nr_pmcs))
 		die_refused("cannot write PMCs");
 	if (pfm_write_pmds(fd, pmds, set->nr_events))
 		die_refused("cannot write PMDs");
 }
 
-int context_create(unsigned int flags, unsigned int rank)
+int context_create(unsigned int flags)
 {
 	int fd = context_open(flags, buffer_request.format, buffer_request.argument,
 			      buffer_request.argument_size);
 
 	for (unsigned int id = 0; id < opt.nr_sets; id++)
-		program_set(fd, id, rank);
+		program_set(fd, id);
 	return fd;
 }
 
-int context_load(int fd, unsigned int target, unsigned int rank)
+int context_load(int fd, unsigned int target)
 {
-	struct pfarg_load load = { .load_pid = target, .load_set = rank % opt.nr_sets };
-
-	return pfm_load_context(fd, &load);
+	return pfm_load_context(fd, &(struct pfarg_load){ .load_pid = target });
 }

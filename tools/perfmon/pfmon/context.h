@@ -32,12 +32,10 @@ void context_probe(void);
 void context_assign(void);
 /* Write the registers' values, each line after @prefix. */
 void context_describe(FILE *file, const char *prefix);
-/*
- * Create a context that is programmed, and load it on a thread or a CPU. One of
- * @rank 0 begins with a whole period and the first set; others begin elsewhere.
- */
-int context_create(unsigned int flags, unsigned int rank);
-int context_load(int fd, unsigned int target, unsigned int rank);
+/* Returns a context that is programmed and not loaded. */
+int context_create(unsigned int flags);
+/* Load it on a thread or a CPU. */
+int context_load(int fd, unsigned int target);
 
 /* Bitmap of the PMDs that each sample stores */
 uint64_t context_stored_pmds(void);

@@ -92,16 +92,27 @@ static bool is_wanted(const struct task *task)
 	return wanted;
 }
 
-static void adopt(struct task *task)
+static void inherit(struct task *task, const struct task *from, bool is_thread)
 {
-	struct task *leader = task_find(task->subject.pid);
+	task->program = text_share(from->program);
+	task->arguments = text_share(from->arguments);
+	task->space = is_thread ? space_share(from->space) : space_copy(from->space);
+}
+
+/* @sibling is a thread that was adopted earlier, or NULL. */
+static void adopt(struct task *task, const struct task *sibling)
+{
 	pid_t tid = task->subject.tid;
 
-	task->space = leader && leader != task ? space_share(leader->space) : first_space();
-	if (opt.sampling && opt.resolve)
-		space_read(task->space, tid);
-	task->program = to_shared(proc_program(tid));
-	task->arguments = to_shared(read_text("/proc/%d/cmdline", tid));
+	if (sibling) {
+		inherit(task, sibling, true);
+	} else {
+		task->program = to_shared(proc_program(tid));
+		task->arguments = to_shared(read_text("/proc/%d/cmdline", tid));
+		task->space = first_space();
+		if (opt.sampling && opt.resolve)
+			space_read(task->space, tid);
+	}
 	task_read_name(task);
 	images_note_program(task->program);
 	verbose("[%d] attached", tid);
@@ -127,7 +138,7 @@ static void add_missed_result(pid_t pid, pid_t tid, pid_t ppid)
 
 static void on_task(const struct pfm_rec_task *record)
 {
-	struct task *creator = task_find(record->creator), *task;
+	struct task *creator = task_find(record->creator), *earlier = task_any(), *task;
 
 	for (size_t i = 0; creator && i < ARRAY_SIZE(births); i++) {
 		if (births[i].kind != record->kind)
@@ -152,13 +163,10 @@ static void on_task(const struct pfm_rec_task *record)
 	seen.peak = MAX(seen.peak, tasks_live());
 	if (creator) {
 		task->window.inherited = true;
-		task->program = text_share(creator->program);
-		task->arguments = text_share(creator->arguments);
-		task->space = record->kind == PFM_FL_FOLLOW_THREAD ? space_share(creator->space) :
-								     space_copy(creator->space);
+		inherit(task, creator, record->kind == PFM_FL_FOLLOW_THREAD);
 		set_measured(task, creator->measured);
 	} else if (opt.attach_pid) {
-		adopt(task);
+		adopt(task, earlier);
 	} else {
 		task->space = first_space();
 		task->launching = true;
@@ -246,8 +254,8 @@ static void on_samples(struct task *task, const struct pfm_rec_samples *record)
 
 	if (!is_counting(task))
 		return;
-	/* Each attached thread has its own queue, and a MAP can still be waiting in another. */
-	if (opt.attach_pid && opt.resolve)
+	/* A thread that is not followed sends no MAP. */
+	if (opt.attach_pid && opt.resolve && !(opt.follow & PFM_FL_FOLLOW_THREAD))
 		space_read(task->space, task->subject.tid);
 	task_read_name(task);
 	sampling_consume(&origin, record->buffer, &(struct cursor){});
@@ -328,7 +336,7 @@ void follow_record(const struct pfm_rec *record)
 
 void follow_missed_tasks(unsigned int count)
 {
-	seen.missed += count;
+	seen.missed = count;
 }
 
 bool follow_process_lives(void)

@@ -5,7 +5,7 @@
 #include "task.h"
 
 void follow_record(const struct pfm_rec *record);
-/* A context has ended, and could not follow this many tasks. */
+/* The context has ended, and could not follow this many tasks. */
 void follow_missed_tasks(unsigned int count);
 /* Does the first process have a thread left? */
 bool follow_process_lives(void);

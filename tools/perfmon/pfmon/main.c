@@ -73,7 +73,7 @@ int main(int argc, char **argv)
 		options_check();
 		set_up();
 		if (opt.check_events_only)
-			close(context_create(opt.system_wide ? PFM_FL_SYSTEM_WIDE : 0, 0));
+			close(context_create(opt.system_wide ? PFM_FL_SYSTEM_WIDE : 0));
 		else
 			status = measure();
 	}

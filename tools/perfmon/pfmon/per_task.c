@@ -26,7 +26,7 @@ static bool outlived;		/* by tasks of the command or the process */
 /* The child loads the context on itself, so no ptrace is needed. */
 static void prepare_child(void)
 {
-	if (context_load(context, getpid(), 0))
+	if (context_load(context, getpid()))
 		die_refused("cannot load the context");
 	if (opt.dont_start) {
 		fcntl(context, F_SETFD, 0);
@@ -55,16 +55,16 @@ static void begin(void)
 		return;
 	}
 	context = context_create(PFM_FL_RECORDS | opt.follow |
-				 (opt.dont_start ? 0 : PFM_FL_START_ON_EXEC), 0);
+				 (opt.dont_start ? 0 : PFM_FL_START_ON_EXEC));
 	launch(prepare_child);
-	stream_add(context);
+	stream_open(context);
 	if (opt.verbose)
-		streams_drain();
+		stream_drain();
 }
 
 static size_t read_tasks(void)
 {
-	streams_report();
+	stream_report();
 	return tasks_live();
 }
 
@@ -94,7 +94,7 @@ static void tell_of_tasks_left(const char *opening, const char *closing)
 
 static void tell_of_waiting(void)
 {
-	streams_drain();
+	stream_drain();
 	tell_of_tasks_left("waiting for", "Ctrl-C ends the session");
 }
 
@@ -103,8 +103,8 @@ static bool is_over(void)
 {
 	/* The last records may have come during a nap. */
 	if (opt.command)
-		streams_drain();
-	if (!streams_are_open())
+		stream_drain();
+	if (!stream_is_open())
 		return true;
 	if (outlived || (!opt.command && follow_process_lives()))
 		return false;
@@ -126,7 +126,7 @@ static void kill_task(struct task *task)
 /* Tasks can be killed only while they are followed, and once their exits have been read. */
 static void halt(bool will_kill)
 {
-	streams_call(will_kill ? pfm_stop : pfm_unload_context);
+	stream_halt(will_kill);
 }
 
 static void end(bool kill_tasks)
@@ -134,10 +134,10 @@ static void end(bool kill_tasks)
 	if (opt.trigger.any)
 		trace_end();
 	if (kill_tasks) {
-		streams_drain();
+		stream_drain();
 		tasks_for_each(kill_task);
 	}
-	streams_end();
+	stream_end();
 	follow_summarize();
 }
 

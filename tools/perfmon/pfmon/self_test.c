@@ -68,7 +68,7 @@ static int start(int fd, struct pfm_event *event, uint64_t period)
 		die_refused("cannot choose a counter");
 	pmd.reg_num = event->pmd;
 	return pfm_write_pmcs(fd, &pmc, 1) ?: pfm_write_pmds(fd, &pmd, 1) ?:
-	       context_load(fd, gettid(), 0) ?: pfm_start(fd, NULL);
+	       context_load(fd, gettid()) ?: pfm_start(fd, NULL);
 }
 
 /* The sleeps make the kernel save and restore the counter. Returns its last value. */

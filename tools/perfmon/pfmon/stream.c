@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Reading the records of per-task contexts. A command has one context. Each
- * thread that pfmon attaches to has its own.
+ * Reading the records of the context that measures tasks.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -15,27 +14,24 @@
 
 #define NAP_NS (100 * NSEC_PER_MSEC)
 
-static int *fds;		/* -1 once it has ended */
-static size_t nr_fds, nr_open;
+static int context = -1;
 
-static void end_stream(size_t index)
+static void close_stream(void)
 {
 	struct pfarg_status status;
 
-	if (!pfm_get_status(fds[index], &status))
+	if (!pfm_get_status(context, &status))
 		follow_missed_tasks(status.missed_tasks);
-	loop_unwatch(fds[index]);
-	close(fds[index]);
-	fds[index] = -1;
-	if (!--nr_open)
-		nr_fds = 0;
+	loop_unwatch(context);
+	close(context);
+	context = -1;
 }
 
 /* Returns whether more may be waiting. */
-static bool read_records(size_t index)
+static bool read_records(void)
 {
 	static uint64_t buffer[2 * PFM_MAX_RECORD / sizeof(uint64_t)];
-	ssize_t length = read(fds[index], buffer, sizeof(buffer));
+	ssize_t length = read(context, buffer, sizeof(buffer));
 	const struct pfm_rec *record;
 
 	if (length < 0 && errno != EAGAIN)
@@ -46,7 +42,7 @@ static bool read_records(size_t index)
 			warning("record: type %u size %u pid %u tid %u time %" PRIu64, record->type,
 				record->size, record->pid, record->tid, record->time);
 		if (record->type == PFM_MSG_END) {
-			end_stream(index);
+			close_stream();
 			return false;
 		}
 		follow_record(record);
@@ -54,68 +50,63 @@ static bool read_records(size_t index)
 	return length > (ssize_t)sizeof(buffer) - PFM_MAX_RECORD;
 }
 
-static void stream_ready(void *index);
+static void stream_ready(void *unused);
 
 static void end_nap(void)
 {
-	if (nr_open)
-		loop_watch(*fds, stream_ready, NULL);
+	if (stream_is_open())
+		loop_watch(context, stream_ready, NULL);
 }
 
 /*
  * Waking for every exit costs more than all else that a followed task does, so
  * let a command's counts gather. Samples would fill the queue and hold it up.
  */
-static void stream_ready(void *index)
+static void stream_ready(void *unused)
 {
-	if (read_records((uintptr_t)index) || !nr_open)
+	if (read_records() || !stream_is_open())
 		return;
 	if (command.pid && opt.follow && !opt.sampling && !opt.verbose) {
-		loop_unwatch(*fds);
+		loop_unwatch(context);
 		loop_at(now_ns() + NAP_NS, end_nap);
 	}
 }
 
-void stream_add(int fd)
+void stream_open(int fd)
 {
+	context = fd;
 	fcntl(fd, F_SETFL, O_NONBLOCK);
-	loop_watch(fd, stream_ready, (void *)nr_fds);
-	*array_add(fds, nr_fds) = fd;
-	nr_open++;
+	loop_watch(fd, stream_ready, NULL);
 }
 
-bool streams_are_open(void)
+bool stream_is_open(void)
 {
-	return nr_open;
+	return context >= 0;
 }
 
-void streams_drain(void)
+void stream_drain(void)
 {
-	for (size_t i = 0; i < nr_fds; i++)
-		while (fds[i] >= 0 && read_records(i))
-			;
+	while (stream_is_open() && read_records())
+		;
 }
 
-void streams_report(void)
+void stream_report(void)
 {
 	/* A refusal means that the queue is full, or that the last task has gone. */
-	for (size_t i = 0; i < nr_fds; i++)
-		while (fds[i] >= 0 && pfm_report(fds[i]) && errno == EAGAIN)
-			read_records(i);
-	streams_drain();
+	while (stream_is_open() && pfm_report(context) && errno == EAGAIN)
+		read_records();
+	stream_drain();
 }
 
-void streams_call(int (*function)(int fd))
+void stream_halt(bool keep_tasks)
 {
-	for (size_t i = 0; i < nr_fds; i++)
-		if (fds[i] >= 0)
-			function(fds[i]);
+	if (stream_is_open())
+		(keep_tasks ? pfm_stop : pfm_unload_context)(context);
 }
 
-void streams_end(void)
+void stream_end(void)
 {
-	for (size_t i = 0; i < nr_fds; i++)
-		if (fds[i] >= 0 && pfm_unload_context(fds[i]))
-			die_refused("cannot unload the context");
-	streams_drain();
+	if (stream_is_open() && pfm_unload_context(context))
+		die_refused("cannot unload the context");
+	stream_drain();
 }

@@ -5,16 +5,16 @@
 #include <stdbool.h>
 
 /* Pass the records of the context @fd to follow_record(), and close it after the last. */
-void stream_add(int fd);
-bool streams_are_open(void);
+void stream_open(int fd);
+bool stream_is_open(void);
 
 /* Handle the records that are waiting. */
-void streams_drain(void);
+void stream_drain(void);
 /* Fetch the counts and samples of every live task. */
-void streams_report(void);
-/* Apply a libperfmon call to each context, and read nothing. */
-void streams_call(int (*function)(int fd));
-/* Unload the contexts, and handle their last records. */
-void streams_end(void);
+void stream_report(void);
+/* Stop counting, and read nothing. Without @keep_tasks, also let go of the tasks. */
+void stream_halt(bool keep_tasks);
+/* Unload the context, and handle its last records. */
+void stream_end(void);
 
 #endif /* PFMON_STREAM_H */

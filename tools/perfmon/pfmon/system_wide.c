@@ -147,8 +147,8 @@ static void begin(void)
 	if (opt.sampling)
 		sampling_request_buffers(nr_cpus);
 	for_each_cpu(cpu) {
-		cpu->fd = context_create(PFM_FL_SYSTEM_WIDE | PFM_FL_AWAIT_CPU, 0);
-		if (context_load(cpu->fd, cpu->subject.cpu, 0))
+		cpu->fd = context_create(PFM_FL_SYSTEM_WIDE | PFM_FL_AWAIT_CPU);
+		if (context_load(cpu->fd, cpu->subject.cpu))
 			die_refused("cannot load the context on CPU %d", cpu->subject.cpu);
 		if (opt.sampling)
 			cpu_buffer_open(&cpu->buffer, cpu->fd, &cpu->subject);

@@ -92,7 +92,7 @@ static struct thread *meet(pid_t tid)
 	pid_t pid = proc_process(tid);
 	bool measured;
 
-	streams_drain();
+	stream_drain();
 	measured = task_find(tid);
 	if (!measured && pid == tid)
 		return NULL;
@@ -289,7 +289,7 @@ static bool attach_thread(pid_t pid, pid_t tid)
 	/* A thread that has exited refuses too, and so does the child of one that we trace. */
 	error = errno;
 	tracer = proc_status(tid, "TracerPid", 10);
-	streams_drain();
+	stream_drain();
 	if (tracer && tracer != getpid())
 		die("triggers need ptrace, and process %d is tracing thread %d", tracer, tid);
 	if (!tracer && error != ESRCH && task_find(tid))

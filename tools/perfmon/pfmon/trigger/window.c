@@ -18,7 +18,7 @@ bool window_cross(pid_t tid, enum edge edge)
 {
 	struct task *task;
 
-	streams_report();
+	stream_report();
 	task = task_find(tid);
 	if (!task || !task->measured)
 		return false;

@@ -133,6 +133,24 @@ test_short_threads_get_their_share()
 	between "$(sum 1 'light<')" 18 22
 }
 
+# pfmon is behind, so the exec is queued while the first thread's samples are unread.
+test_exec_by_a_second_thread()
+{
+	mkfifo go
+	exec 3<>go
+	"$WORK" late-exec 5000000 "$SPIN" <&3 >said &
+	server=$!
+	wait_until grep -q ready said
+	attach -p $server --long-smpl-periods=1000 --smpl-per-function --aggregate-results
+	kill -STOP $pfmon
+	echo >&3
+	wait "$server"
+	kill -CONT $pfmon
+	wait $pfmon
+	between "$(sum 1 'light<')" 9999 10001
+	between "$(sum 1 'spin<')" 99 101
+}
+
 test_no_such_process()
 {
 	refused 255 "cannot attach to 2000000000: no such process" -p 2000000000

@@ -168,6 +168,27 @@ static void crowd(void)
 	serve(50000, 0);
 }
 
+static void *wait_and_exec(void *unused)
+{
+	pthread_barrier_wait(&barrier);
+	return exec_thread(NULL);
+}
+
+/* Say "ready", wait for a line, spin, and let a second thread exec. */
+static void late_exec(void)
+{
+	pthread_t thread;
+
+	pthread_barrier_init(&barrier, NULL, 2);
+	pthread_create(&thread, NULL, wait_and_exec, NULL);
+	puts("ready");
+	fflush(stdout);
+	getchar();
+	light(number);
+	pthread_barrier_wait(&barrier);
+	pause();
+}
+
 /* Write a line after each @number loops, for ever. */
 static void ticks(void)
 {
@@ -209,8 +230,8 @@ static const struct {
 	{ "functions", functions }, { "library", library }, { "clock", clock_reads },
 	{ "syscalls", system_calls }, { "phases", phases }, { "threads", threads },
 	{ "thread-exec", thread_exec }, { "vforks", vforks }, { "server", server },
-	{ "crowd", crowd }, { "ticks", ticks }, { "region", region },
-	{ "without-perfmon", without_perfmon },
+	{ "crowd", crowd }, { "ticks", ticks }, { "late-exec", late_exec },
+	{ "region", region }, { "without-perfmon", without_perfmon },
 };
 
 int main(int argc, char **argv)

@@ -266,7 +266,7 @@ TEST(bad_context_flags)
 {
 	const uint32_t known = PFM_FL_NOTIFY_BLOCK | PFM_FL_SYSTEM_WIDE | PFM_FL_OVFL_NO_MSG |
 			       PFM_FL_FOLLOW_ALL | PFM_FL_RECORDS | PFM_FL_START_ON_EXEC |
-			       PFM_FL_LIMIT_WAIT;
+			       PFM_FL_LIMIT_WAIT | PFM_FL_ALL_THREADS;
 
 	for (int bit = 0; bit < 32; bit++) {
 		if (BIT(bit) & known)
