@@ -169,7 +169,7 @@ void pfm_record_counts(struct pfm_monitor *mon)
 /* A path too long to give is left empty. */
 static const char *pfm_path(struct file *file, char *page)
 {
-	const char *path = file_path(file, page, PATH_MAX);
+	const char *path = d_path(file_user_path(file), page, PATH_MAX);
 
 	return IS_ERR(path) ? "" : path;
 }
@@ -218,19 +218,26 @@ void pfm_record_exec(struct pfm_monitor *mon, u32 old_tid,
 	kfree(page);
 }
 
-static void pfm_send_map(struct pfm_monitor *mon, const char *path, u64 start,
-			 u64 length, u64 offset)
+static const char *pfm_special_name(struct vm_area_struct *vma)
+{
+	return !vma->vm_file && vma->vm_ops && vma->vm_ops->name ? vma->vm_ops->name(vma) : NULL;
+}
+
+/* Report the part of @vma from @start to @end. Returns the size of the record. */
+static size_t pfm_send_map(struct pfm_monitor *mon, struct vm_area_struct *vma, const char *path,
+			   unsigned long start, unsigned long end)
 {
 	size_t path_size = strlen(path) + 1;
 	struct pfm_rec_map *rec;
 
-	rec = pfm_new_record(PFM_REC_MAP, sizeof(*rec) + path_size, mon->pid,
-			     mon->tid);
-	rec->start = start;
-	rec->length = length;
-	rec->offset = offset;
+	rec = pfm_new_record(PFM_REC_MAP, sizeof(*rec) + path_size, mon->pid, mon->tid);
+	rec->start = max(start, vma->vm_start);
+	rec->length = min(end, vma->vm_end) - rec->start;
+	if (vma->vm_file)
+		rec->offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + rec->start - vma->vm_start;
 	memcpy(rec->path, path, path_size);
 	pfm_send(mon->ctx, &rec->head, false);
+	return sizeof(*rec) + path_size;
 }
 
 static bool pfm_wants_maps(const struct pfm_monitor *mon)
@@ -238,20 +245,36 @@ static bool pfm_wants_maps(const struct pfm_monitor *mon)
 	return pfm_has_records(mon->ctx) && mon->buffer.format;
 }
 
-void pfm_record_map(struct pfm_monitor *mon, struct file *file, u64 start,
-		    u64 length, u64 offset)
+/* Report the current task's code from @start to @end. Returns false if there is no room. */
+bool pfm_record_maps(struct pfm_monitor *mon, unsigned long start, unsigned long end)
 {
+	VMA_ITERATOR(vmi, current->mm, start);
+	struct vm_area_struct *vma;
+	size_t bytes = 0;
 	char *page;
 
 	if (!pfm_wants_maps(mon))
-		return;
+		return true;
+	if (pfm_queue_is_full(&mon->ctx->queue))
+		return false;
 
 	/* Earlier samples belong to whatever lay at these addresses before. */
 	pfm_record_samples(mon);
 
 	page = kmalloc(PATH_MAX, PFM_GFP_RECORD);
-	pfm_send_map(mon, pfm_path(file, page), start, length, offset);
+	mmap_read_lock(current->mm);
+	for_each_vma_range(vmi, vma, end) {
+		if (!(vma->vm_flags & VM_EXEC))
+			continue;
+		bytes += pfm_send_map(mon, vma, vma->vm_file ? pfm_path(vma->vm_file, page) :
+				      pfm_special_name(vma) ?: PFM_MAP_ANONYMOUS, start, end);
+		/* The task cannot wait for the reader in the middle of a call. */
+		if (bytes > PFM_MAX_RECORD_BYTES)
+			break;
+	}
+	mmap_read_unlock(current->mm);
 	kfree(page);
+	return bytes <= PFM_MAX_RECORD_BYTES;
 }
 
 /* The code that exec maps without a file, such as the vDSO */
@@ -265,10 +288,8 @@ void pfm_record_special_maps(struct pfm_monitor *mon)
 
 	mmap_read_lock(current->mm);
 	for_each_vma(vmi, vma) {
-		if (vma->vm_flags & VM_EXEC && !vma->vm_file && vma->vm_ops &&
-		    vma->vm_ops->name)
-			pfm_send_map(mon, vma->vm_ops->name(vma) ?: "", vma->vm_start,
-				     vma->vm_end - vma->vm_start, 0);
+		if (vma->vm_flags & VM_EXEC && pfm_special_name(vma))
+			pfm_send_map(mon, vma, pfm_special_name(vma), 0, ULONG_MAX);
 	}
 	mmap_read_unlock(current->mm);
 }

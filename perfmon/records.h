@@ -16,8 +16,7 @@ void pfm_record_samples(struct pfm_monitor *mon);
 void pfm_record_counts(struct pfm_monitor *mon);
 void pfm_record_exec(struct pfm_monitor *mon, u32 old_tid,
 		     struct linux_binprm *bprm);
-void pfm_record_map(struct pfm_monitor *mon, struct file *file, u64 start,
-		    u64 length, u64 offset);
+bool pfm_record_maps(struct pfm_monitor *mon, unsigned long start, unsigned long end);
 void pfm_record_special_maps(struct pfm_monitor *mon);
 void pfm_record_exit(struct pfm_monitor *mon, struct task_struct *task, u32 why);
 void pfm_record_end(struct pfm_context *ctx);

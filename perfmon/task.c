@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What a monitored task does for itself: at fork, exec, mmap and exit, and on
- * its way back to user mode.
+ * What a monitored task does for itself: at fork, exec and exit, when it maps
+ * code, and on its way back to user mode.
  */
 #include <linux/binfmts.h>
 #include <linux/err.h>
 #include <linux/file.h>
 #include <linux/mman.h>
 #include <linux/perfmon.h>
+#include <linux/personality.h>
 #include <linux/sched/coredump.h>
 #include <linux/task_work.h>
 
@@ -174,24 +175,20 @@ void __pfm_task_exec(struct linux_binprm *bprm)
 	pfm_unlock_context(ctx);
 }
 
-void __pfm_task_mmap(struct file *file, unsigned long addr, unsigned long len,
-		     unsigned long prot, unsigned long pgoff)
+void __pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot)
 {
 	struct pfm_context *ctx;
 
-	if (!file || !(prot & PROT_EXEC) || IS_ERR_VALUE(addr))
+	if (IS_ERR_VALUE(addr) || !(prot & PROT_EXEC || current->personality & READ_IMPLIES_EXEC))
 		return;
 
 	ctx = pfm_lock_current_context();
 	if (!ctx)
 		return;
 
-	/* Without the record, its samples would get the wrong names. */
-	if (ctx->monitor.buffer.format && pfm_queue_is_full(&ctx->queue))
+	/* Without the records, its samples would get the wrong names. */
+	if (!pfm_record_maps(current->pfm_monitor, addr, addr + PAGE_ALIGN(len)))
 		pfm_end_monitor(current->pfm_monitor, PFM_EXIT_OVERRUN);
-	else
-		pfm_record_map(current->pfm_monitor, file, addr, PAGE_ALIGN(len),
-			       (u64)pgoff << PAGE_SHIFT);
 	pfm_unlock_and_keep_pace(ctx);
 }
 

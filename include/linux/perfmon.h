@@ -9,7 +9,6 @@
 #include <linux/sched.h>
 #include <uapi/linux/perfmon.h>
 
-struct file;
 struct linux_binprm;
 
 /* On while any context is loaded, and for a moment afterwards. */
@@ -18,8 +17,7 @@ extern struct static_key_false_deferred pfm_hooks_key;
 void __pfm_task_switch(struct task_struct *prev);
 void __pfm_task_fork(struct task_struct *child, u64 clone_flags);
 void __pfm_task_exec(struct linux_binprm *bprm);
-void __pfm_task_mmap(struct file *file, unsigned long addr, unsigned long len,
-		     unsigned long prot, unsigned long pgoff);
+void __pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot);
 void __pfm_task_exit(void);
 
 #ifdef CONFIG_PERFMON
@@ -73,13 +71,11 @@ static inline void pfm_task_exec(struct linux_binprm *bprm)
 		__pfm_task_exec(bprm);
 }
 
-/* @addr may be an error. mmap_lock is no longer held. */
-static inline void pfm_task_mmap(struct file *file, unsigned long addr,
-				 unsigned long len, unsigned long prot,
-				 unsigned long pgoff)
+/* After mmap() or mprotect(), with mmap_lock no longer held. @addr may be an error. */
+static inline void pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot)
 {
 	if (pfm_hooks_on() && pfm_monitored(current))
-		__pfm_task_mmap(file, addr, len, prot, pgoff);
+		__pfm_task_map(addr, len, prot);
 }
 
 /* PF_EXITING is set, and the address space is still there. */

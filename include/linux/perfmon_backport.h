@@ -69,6 +69,7 @@ DEFINE_LOCK_GUARD_0(cpus_read_lock, cpus_read_lock(), cpus_read_unlock())
 #define sched_clock_noinstr		sched_clock
 #define local_clock_noinstr		local_clock
 #define fd_file(desc)			((desc).file)
+#define file_user_path(file)		(&(file)->f_path)
 
 static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t clear)
 {

@@ -446,13 +446,15 @@ struct pfm_rec_exit {
 	char		name[16];
 };
 
+#define PFM_MAP_ANONYMOUS	"[anon]"
+
 /**
  * struct pfm_rec_map - a task mapped code; sent only if there is a buffer
  * @head: names the task.
  * @start: the address.
  * @length: in bytes.
  * @offset: in the file.
- * @path: the file, or a name such as "[vdso]"; terminated.
+ * @path: the file, or a name such as "[vdso]" or %PFM_MAP_ANONYMOUS; terminated.
  */
 struct pfm_rec_map {
 	struct pfm_rec	head;

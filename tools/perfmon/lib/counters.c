@@ -29,6 +29,7 @@ static void become_another_thread(void)
 	this_thread = 0;
 }
 
+static atomic_ulong last_thread;
 static int fork_handler_error;
 
 static void install_fork_handler(void)
@@ -39,12 +40,11 @@ static void install_fork_handler(void)
 static int note_opener(struct pfm_counters *counters)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	static atomic_ulong last;
 
 	pthread_once(&once, install_fork_handler);
 	if (fork_handler_error)
 		return pfm_refuse(fork_handler_error, "no room for a fork handler");
-	this_thread = this_thread ?: ++last;
+	this_thread = this_thread ?: ++last_thread;
 	counters->opener = this_thread;
 	return 0;
 }

@@ -14,7 +14,7 @@ struct mapping {
 	struct mapping *older;
 	unsigned int users;
 	uint64_t start, end, offset, time;
-	struct image *image;
+	struct image *image;		/* NULL for memory that is in no file */
 };
 
 struct space {
@@ -60,14 +60,25 @@ void space_put(struct space *space)
 	free(space);
 }
 
-/* So that loading one library again and again costs no memory */
+/* So that loading one library again and again costs no memory, and nor does a JIT's code */
 static bool is_news(const struct space *space, const struct mapping *new)
 {
-	for (const struct mapping *old = space->newest; old; old = old->older)
-		if (old->start < new->end && new->start < old->end)
+	for (const struct mapping *old = space->newest; old; old = old->older) {
+		if (old->start >= new->end || new->start >= old->end)
+			continue;
+		if (new->image)
 			return old->start != new->start || old->end != new->end ||
 			       old->offset != new->offset || old->image != new->image;
-	return true;
+		if (old->image || (old->start <= new->start && new->end <= old->end))
+			return old->image;
+	}
+	return new->image;
+}
+
+/* Linux backs shared anonymous memory with a file that has the second name. */
+static bool is_anonymous(const char *path)
+{
+	return !strcmp(path, PFM_MAP_ANONYMOUS) || !strcmp(path, "/dev/zero (deleted)");
 }
 
 void space_map(struct space *space, uint64_t start, uint64_t length, uint64_t offset,
@@ -75,7 +86,8 @@ void space_map(struct space *space, uint64_t start, uint64_t length, uint64_t of
 {
 	struct mapping new = {
 		.older = space->newest, .users = 1, .start = start, .end = start + length,
-		.offset = offset, .time = time, .image = image_get(path, start),
+		.offset = offset, .time = time,
+		.image = is_anonymous(path) ? NULL : image_get(path, start),
 	};
 
 	if (is_news(space, &new))
@@ -132,7 +144,7 @@ struct location space_locate(const struct space *space, uint64_t address, uint64
 		if (mapping->time <= time)
 			break;
 	}
-	if (!found)
+	if (!found || !found->image)
 		return (struct location){ .address = address };
 	return image_locate(found->image, address - found->start + found->offset);
 }

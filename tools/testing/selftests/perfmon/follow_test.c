@@ -463,6 +463,46 @@ TEST(samples_come_before_a_new_mapping)
 	EXPECT_STREQ(realpath("exact_prog", path), record->map.path);
 }
 
+static bool next_map_is(int fd, void *start, size_t length, uint64_t offset, const char *path)
+{
+	const struct pfm_rec_map *map = &expect_record(fd, PFM_REC_MAP, gettid())->map;
+
+	return map->start == (uintptr_t)start && map->length == length &&
+	       map->offset == offset && !strcmp(map->path, path);
+}
+
+TEST(anonymous_and_protected_code_is_reported)
+{
+	int fd = sampling(FOLLOW, PAGE_BYTES, period_of(INSNS, 100, PFM_REGFL_OVFL_NOTIFY));
+	char *data = mmap(NULL, 3 * PAGE_BYTES, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *path = realpath("exact_prog", NULL), *code;
+
+	mmap(data, 2 * PAGE_BYTES, PROT_READ, MAP_PRIVATE | MAP_FIXED, must(open(path, 0)), 0);
+	load_self(fd);
+	expect_record(fd, PFM_REC_TASK, gettid());
+
+	must(mprotect(data, 3 * PAGE_BYTES, PROT_NONE));
+	must(mprotect(data + PAGE_BYTES, 2 * PAGE_BYTES, PROT_READ | PROT_EXEC));
+	code = mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	EXPECT_TRUE(next_map_is(fd, data + PAGE_BYTES, PAGE_BYTES, PAGE_BYTES, path));
+	EXPECT_TRUE(next_map_is(fd, data + 2 * PAGE_BYTES, PAGE_BYTES, 0, PFM_MAP_ANONYMOUS));
+	EXPECT_TRUE(next_map_is(fd, code, PAGE_BYTES, 0, PFM_MAP_ANONYMOUS));
+}
+
+TEST(records_of_one_call_are_bounded)
+{
+	const size_t size = 20000 * PAGE_BYTES;
+	int fd = sampling(FOLLOW, PAGE_BYTES, period_of(INSNS, 100, PFM_REGFL_OVFL_NOTIFY));
+	char *data = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	int file = must(open("exact_prog", O_RDONLY));
+
+	for (char *page = data; page < data + size; page += PAGE_BYTES)
+		mmap(page, 1, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, 0);
+	load_self(fd);
+	must(mprotect(data, size, PROT_READ | PROT_EXEC));
+	EXPECT_EQ(PFM_EXIT_OVERRUN, skip_to(fd, PFM_REC_EXIT)->exit.why);
+}
+
 static void exec_with_long_arguments(int fd)
 {
 	static char word[3000];

@@ -73,6 +73,12 @@ test_unloaded_library_and_vdso()
 	has out ' time<\[vdso\]>$'
 }
 
+test_generated_code_gets_no_library_name()
+{
+	sample 10000 --resolve-addresses "$WORK" jit 5000000
+	between "$(sum 1 '%.* 0x[0-9a-f]+$')" 999 1001
+}
+
 test_kernel_symbols()
 {
 	sample 10007 -k --smpl-per-function "$WORK" syscalls 20000

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -65,6 +66,21 @@ static void library(void)
 	for (unsigned long i = 0; i < number; i++)
 		function(i + 2);
 	dlclose(libm);
+}
+
+/* Generate a loop where a library's function was, and run it. */
+static void jit(void)
+{
+	static const unsigned char loop[] = { 0xff, 0xcf, 0x75, 0xfc, 0xc3 };
+	void *libm = dlopen("libm.so.6", RTLD_NOW);
+	void (*function)(int loops) = dlsym(libm, "cbrt");
+	void *page = (void *)((uintptr_t)function & -4096);
+
+	dlclose(libm);
+	mmap(page, 8192, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+	memcpy(function, loop, sizeof(loop));
+	mprotect(page, 8192, PROT_READ | PROT_EXEC);
+	function(number);
 }
 
 static void clock_reads(void)
@@ -231,7 +247,7 @@ static const struct {
 	{ "syscalls", system_calls }, { "phases", phases }, { "threads", threads },
 	{ "thread-exec", thread_exec }, { "vforks", vforks }, { "server", server },
 	{ "crowd", crowd }, { "ticks", ticks }, { "late-exec", late_exec },
-	{ "region", region }, { "without-perfmon", without_perfmon },
+	{ "jit", jit }, { "region", region }, { "without-perfmon", without_perfmon },
 };
 
 int main(int argc, char **argv)
