@@ -6,14 +6,20 @@
 # shellcheck source=tools/testing/selftests/perfmon/pfmon_lib.sh
 . ./pfmon_lib.sh
 
-# A process with two threads, which work after "release"
-start_server()
+# start_work ARGUMENT...: it works after "release".
+start_work()
 {
 	mkfifo go
 	exec 3<>go
-	"$WORK" server 2 <&3 >said &
+	"$WORK" "$@" <&3 >said &
 	server=$!
 	wait_until grep -q ready said
+}
+
+# A process with two more threads
+start_server()
+{
+	start_work server 2
 	read -r _ first second < <(find /proc/$server/task/* -maxdepth 0 -printf '%f\n' | sort -n | xargs)
 }
 
@@ -122,11 +128,7 @@ test_children_are_followed_until_the_process_ends()
 # Each thread counts a tenth of a period, on average.
 test_short_threads_get_their_share()
 {
-	mkfifo go
-	exec 3<>go
-	"$WORK" crowd 200 <&3 >said &
-	server=$!
-	wait_until grep -q ready said
+	start_work crowd 200
 	attach -p $server --long-smpl-periods=1000000 --smpl-per-function --aggregate-results
 	release
 	wait $pfmon
@@ -136,11 +138,7 @@ test_short_threads_get_their_share()
 # pfmon is behind, so the exec is queued while the first thread's samples are unread.
 test_exec_by_a_second_thread()
 {
-	mkfifo go
-	exec 3<>go
-	"$WORK" late-exec 5000000 "$SPIN" <&3 >said &
-	server=$!
-	wait_until grep -q ready said
+	start_work late-exec 5000000 "$SPIN"
 	attach -p $server --long-smpl-periods=1000 --smpl-per-function --aggregate-results
 	kill -STOP $pfmon
 	echo >&3
