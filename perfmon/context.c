@@ -197,6 +197,11 @@ bool pfm_is_system_wide(const struct pfm_monitor *mon)
 	return mon->ctx->flags & PFM_FL_SYSTEM_WIDE;
 }
 
+bool pfm_takes_all_threads(const struct pfm_monitor *mon)
+{
+	return mon->ctx->flags & PFM_FL_ALL_THREADS;
+}
+
 static __always_inline void pfm_call_all(struct pfm_context *ctx, pfm_call_fn fn)
 {
 	struct pfm_monitor *mon;

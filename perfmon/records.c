@@ -223,58 +223,63 @@ static const char *pfm_special_name(struct vm_area_struct *vma)
 	return !vma->vm_file && vma->vm_ops && vma->vm_ops->name ? vma->vm_ops->name(vma) : NULL;
 }
 
-/* Report the part of @vma from @start to @end. Returns the size of the record. */
-static size_t pfm_send_map(struct pfm_monitor *mon, struct vm_area_struct *vma, const char *path,
-			   unsigned long start, unsigned long end)
+static void pfm_send_map(struct pfm_monitor *mon, const char *path, u64 start, u64 end, u64 offset)
 {
 	size_t path_size = strlen(path) + 1;
 	struct pfm_rec_map *rec;
 
 	rec = pfm_new_record(PFM_REC_MAP, sizeof(*rec) + path_size, mon->pid, mon->tid);
-	rec->start = max(start, vma->vm_start);
-	rec->length = min(end, vma->vm_end) - rec->start;
-	if (vma->vm_file)
-		rec->offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + rec->start - vma->vm_start;
+	rec->start = start;
+	rec->length = end - start;
+	rec->offset = offset;
 	memcpy(rec->path, path, path_size);
 	pfm_send(mon->ctx, &rec->head, false);
-	return sizeof(*rec) + path_size;
 }
 
-static bool pfm_wants_maps(const struct pfm_monitor *mon)
+bool pfm_wants_maps(const struct pfm_context *ctx)
 {
-	return pfm_has_records(mon->ctx) && mon->buffer.format;
+	return pfm_has_records(ctx) && ctx->monitor.buffer.format;
 }
 
-/* Report the current task's code from @start to @end. Returns false if there is no room. */
-bool pfm_record_maps(struct pfm_monitor *mon, unsigned long start, unsigned long end)
+/* Find the first from @start to @end. mmap_lock can wait for user space, so hold no mutex. */
+bool pfm_find_code(struct pfm_code *code, unsigned long start, unsigned long end)
 {
 	VMA_ITERATOR(vmi, current->mm, start);
 	struct vm_area_struct *vma;
-	size_t bytes = 0;
-	char *page;
+	bool found = false;
 
-	if (!pfm_wants_maps(mon))
-		return true;
-	if (pfm_queue_is_full(&mon->ctx->queue))
+	if (start >= end || mmap_read_lock_killable(current->mm))
 		return false;
+	for_each_vma_range(vmi, vma, end) {
+		found = vma->vm_flags & VM_EXEC;
+		if (!found)
+			continue;
+
+		*code = (struct pfm_code){ max(start, vma->vm_start), min(end, vma->vm_end) };
+		if (vma->vm_file) {
+			code->file = get_file(vma->vm_file);
+			code->offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + code->start -
+				       vma->vm_start;
+		} else {
+			code->name = pfm_special_name(vma) ?: PFM_MAP_ANONYMOUS;
+		}
+		break;
+	}
+	mmap_read_unlock(current->mm);
+	return found;
+}
+
+void pfm_record_map(struct pfm_monitor *mon, const struct pfm_code *code)
+{
+	char *page;
 
 	/* Earlier samples belong to whatever lay at these addresses before. */
 	pfm_record_samples(mon);
 
 	page = kmalloc(PATH_MAX, PFM_GFP_RECORD);
-	mmap_read_lock(current->mm);
-	for_each_vma_range(vmi, vma, end) {
-		if (!(vma->vm_flags & VM_EXEC))
-			continue;
-		bytes += pfm_send_map(mon, vma, vma->vm_file ? pfm_path(vma->vm_file, page) :
-				      pfm_special_name(vma) ?: PFM_MAP_ANONYMOUS, start, end);
-		/* The task cannot wait for the reader in the middle of a call. */
-		if (bytes > PFM_MAX_RECORD_BYTES)
-			break;
-	}
-	mmap_read_unlock(current->mm);
+	pfm_send_map(mon, code->name ?: pfm_path(code->file, page), code->start, code->end,
+		     code->offset);
 	kfree(page);
-	return bytes <= PFM_MAX_RECORD_BYTES;
 }
 
 /* The code that exec maps without a file, such as the vDSO */
@@ -283,13 +288,13 @@ void pfm_record_special_maps(struct pfm_monitor *mon)
 	VMA_ITERATOR(vmi, current->mm, 0);
 	struct vm_area_struct *vma;
 
-	if (!pfm_wants_maps(mon))
+	if (!pfm_wants_maps(mon->ctx))
 		return;
 
 	mmap_read_lock(current->mm);
 	for_each_vma(vmi, vma) {
 		if (vma->vm_flags & VM_EXEC && pfm_special_name(vma))
-			pfm_send_map(mon, vma, pfm_special_name(vma), 0, ULONG_MAX);
+			pfm_send_map(mon, pfm_special_name(vma), vma->vm_start, vma->vm_end, 0);
 	}
 	mmap_read_unlock(current->mm);
 }

@@ -175,21 +175,46 @@ void __pfm_task_exec(struct linux_binprm *bprm)
 	pfm_unlock_context(ctx);
 }
 
+static bool pfm_current_wants_maps(void)
+{
+	guard(irq)();
+	return current->pfm_monitor && pfm_wants_maps(current->pfm_monitor->ctx);
+}
+
+/* With @more to come from this call, the task cannot put off its wait for the reader. */
+static void pfm_report_code(const struct pfm_code *code, bool more)
+{
+	struct pfm_context *ctx = pfm_lock_current_context();
+
+	if (!ctx)
+		return;
+
+	/* Without the record, its samples would get the wrong names. */
+	if (pfm_wants_maps(ctx) && pfm_queue_is_full(&ctx->queue))
+		pfm_end_monitor(current->pfm_monitor, PFM_EXIT_OVERRUN);
+	else if (pfm_wants_maps(ctx))
+		pfm_record_map(current->pfm_monitor, code);
+	if (more)
+		pfm_wait_for_reader(ctx);
+	pfm_unlock_and_keep_pace(ctx);
+}
+
 void __pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot)
 {
-	struct pfm_context *ctx;
+	unsigned long end = addr + PAGE_ALIGN(len);
+	struct pfm_code code;
 
 	if (IS_ERR_VALUE(addr) || !(prot & PROT_EXEC || current->personality & READ_IMPLIES_EXEC))
 		return;
 
-	ctx = pfm_lock_current_context();
-	if (!ctx)
-		return;
-
-	/* Without the records, its samples would get the wrong names. */
-	if (!pfm_record_maps(current->pfm_monitor, addr, addr + PAGE_ALIGN(len)))
-		pfm_end_monitor(current->pfm_monitor, PFM_EXIT_OVERRUN);
-	pfm_unlock_and_keep_pace(ctx);
+	while (!fatal_signal_pending(current) && pfm_current_wants_maps() &&
+	       pfm_find_code(&code, addr, end)) {
+		addr = code.end;
+		pfm_report_code(&code, addr < end);
+		if (code.file)
+			fput(code.file);
+		cond_resched();
+	}
 }
 
 void __pfm_task_exit(void)

@@ -260,13 +260,15 @@ struct pfm_monitor {
 /* Whether the checks that come with a start are behind it */
 static inline bool pfm_past_start(const struct pfm_monitor *mon)
 {
-	return mon->started || mon->start_on_exec;
+	/* Or the compiler makes one load of these and @live, which a switch changes. */
+	return READ_ONCE(mon->started) || READ_ONCE(mon->start_on_exec);
 }
 
 #define pfm_to_set(rb)	rb_entry_safe(rb, struct pfm_set, node)
 
 struct pfm_set *pfm_search_set(const struct pfm_monitor *mon, u16 id);
 bool pfm_is_system_wide(const struct pfm_monitor *mon);
+bool pfm_takes_all_threads(const struct pfm_monitor *mon);
 
 static inline struct pfm_set *pfm_set_after(const struct pfm_monitor *mon,
 					    const struct pfm_set *set)

@@ -42,14 +42,23 @@ static struct pfm_range_claim *pfm_ia64_find_claim(const struct pfm_monitor *mon
 	return NULL;
 }
 
-static unsigned int pfm_ia64_count_debugged(void)
+/* Whether a session that was loaded on @task, or on a CPU if that is NULL, begins with @thread */
+static bool pfm_ia64_covers(const struct pfm_monitor *mon, struct task_struct *task,
+			    struct task_struct *thread)
+{
+	return !task || thread == task ||
+	       (pfm_takes_all_threads(mon) && same_thread_group(thread, task));
+}
+
+static unsigned int pfm_ia64_count_debugged(const struct pfm_monitor *mon, struct task_struct *task)
 {
 	struct task_struct *process, *thread;
 	unsigned int count = 0;
 
 	guard(rcu)();
 	for_each_process_thread(process, thread)
-		count += !thread->exit_state && pfm_hw_is_debugged(thread);
+		count += !thread->exit_state && pfm_ia64_covers(mon, task, thread) &&
+			 pfm_hw_is_debugged(thread);
 	return count;
 }
 
@@ -62,7 +71,7 @@ int pfm_ia64_claim_ranges(const struct pfm_monitor *mon, struct task_struct *tas
 
 	if (pfm_ia64_find_claim(mon))
 		return 0;
-	if (task ? pfm_hw_is_debugged(task) : pfm_ia64_count_debugged())
+	if (pfm_ia64_count_debugged(mon, task))
 		return pfm_refuse(-EBUSY, "a debugger is using the range registers");
 
 	claim = kmalloc(sizeof(*claim), GFP_KERNEL_ACCOUNT);
@@ -122,7 +131,7 @@ bool pfm_ia64_ranges_claimed(struct task_struct *task)
 	struct pfm_range_claim *claim;
 
 	list_for_each_entry(claim, &pfm_range_claims, node) {
-		if (!claim->task || claim->task == task)
+		if (pfm_ia64_covers(claim->mon, claim->task, task))
 			return true;
 	}
 	return task_call_func(task, pfm_ia64_follows_with_ranges, NULL);
@@ -138,5 +147,5 @@ void pfm_ia64_count_range_users(unsigned int *sessions, unsigned int *debugged)
 	list_for_each_entry(claim, &pfm_range_claims, node)
 		count += !claim->task;
 	*sessions = count;
-	*debugged = pfm_ia64_count_debugged();
+	*debugged = pfm_ia64_count_debugged(NULL, NULL);
 }

@@ -24,9 +24,9 @@ void attach_target(void)
 	if (context_load(fd, tid))
 		die("cannot attach to %d: %s", tid,
 		    errno == ESRCH ? "no such process" : pfm_reason());
-	/* This fails with EINVAL if the process has exited since. */
-	if (pfm_start(fd, NULL) && errno != EINVAL)
-		die_refused("cannot start counting %d", tid);
 	stream_open(fd);
 	stream_drain();
+	/* This fails with EINVAL if the process has exited since. */
+	if (stream_is_open() && pfm_start(fd, NULL) && errno != EINVAL)
+		die_refused("cannot start counting %d", tid);
 }

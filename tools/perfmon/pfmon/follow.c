@@ -32,6 +32,7 @@ static struct {
 	bool matched, started, cut_short;
 	uint64_t missed, missed_by_name;
 	pid_t root;			/* the command's process, or the one that was named */
+	pid_t last_adopted;
 	size_t root_threads;
 } seen;
 
@@ -104,12 +105,13 @@ static void adopt(struct task *task, const struct task *sibling)
 {
 	pid_t tid = task->subject.tid;
 
-	if (sibling) {
+	/* /proc tells nothing of a thread that has exited since the load. */
+	if (sibling && strcmp(sibling->program, "?")) {
 		inherit(task, sibling, true);
 	} else {
 		task->program = to_shared(proc_program(tid));
 		task->arguments = to_shared(read_text("/proc/%d/cmdline", tid));
-		task->space = first_space();
+		task->space = sibling ? space_share(sibling->space) : first_space();
 		if (opt.sampling && opt.resolve)
 			space_read(task->space, tid);
 	}
@@ -138,7 +140,7 @@ static void add_missed_result(pid_t pid, pid_t tid, pid_t ppid)
 
 static void on_task(const struct pfm_rec_task *record)
 {
-	struct task *creator = task_find(record->creator), *earlier = task_any(), *task;
+	struct task *creator = task_find(record->creator), *task;
 
 	for (size_t i = 0; creator && i < ARRAY_SIZE(births); i++) {
 		if (births[i].kind != record->kind)
@@ -166,7 +168,8 @@ static void on_task(const struct pfm_rec_task *record)
 		inherit(task, creator, record->kind == PFM_FL_FOLLOW_THREAD);
 		set_measured(task, creator->measured);
 	} else if (opt.attach_pid) {
-		adopt(task, earlier);
+		adopt(task, task_find(seen.last_adopted));
+		seen.last_adopted = task->subject.tid;
 	} else {
 		task->space = first_space();
 		task->launching = true;

@@ -94,15 +94,16 @@ static void tell_of_tasks_left(const char *opening, const char *closing)
 
 static void tell_of_waiting(void)
 {
-	stream_drain();
 	tell_of_tasks_left("waiting for", "Ctrl-C ends the session");
 }
 
 /* The session asks only once a command has ended. */
 static bool is_over(void)
 {
-	/* The last records may have come during a nap. */
-	if (opt.command)
+	/* The last records may have come during a nap. Samples would keep coming. */
+	if (opt.command && opt.whole)
+		stream_settle();
+	else if (opt.command && !opt.sampling)
 		stream_drain();
 	if (!stream_is_open())
 		return true;
@@ -124,17 +125,12 @@ static void kill_task(struct task *task)
 }
 
 /* Tasks can be killed only while they are followed, and once their exits have been read. */
-static void halt(bool will_kill)
-{
-	stream_halt(will_kill);
-}
-
 static void end(bool kill_tasks)
 {
 	if (opt.trigger.any)
 		trace_end();
 	if (kill_tasks) {
-		stream_drain();
+		stream_settle();
 		tasks_for_each(kill_task);
 	}
 	stream_end();
@@ -146,6 +142,6 @@ const struct mode per_task_mode = {
 	.read = read_tasks,
 	.add_results = add_results,
 	.is_over = is_over,
-	.halt = halt,
+	.halt = stream_halt,
 	.end = end,
 };

@@ -25,14 +25,21 @@
 
 static const struct mode *mode;
 static uint64_t interval_ends, deadline, urgent_until;
-static bool ended, timed_out, killed, signalled;
+static bool ended, timed_out, killed, signalled, told_to_end;
 static int ending_signal;
+
+static void note_ending_by_signal(void)
+{
+	if (now_ns() < urgent_until && (!command.pid || launch_has_ended()))
+		told_to_end = true;
+}
 
 /* The command decides what a signal means. Without one, it ends the session. */
 static void handle_signal(int signal, bool sent)
 {
 	if (signal == SIGCHLD) {
 		launch_reap(false);
+		note_ending_by_signal();
 		return;
 	}
 	signalled = true;
@@ -40,6 +47,7 @@ static void handle_signal(int signal, bool sent)
 		urgent_until = now_ns() + URGENT_NS;
 	if (!command.pid) {
 		ending_signal = signal;
+		told_to_end = true;
 		ended = true;
 	} else if (sent) {
 		/* The terminal's signals have reached it already. */
@@ -68,7 +76,8 @@ static enum urgency attend(void)
 		mode->halt(timed_out && opt.command);
 	if (ended)
 		kill_command();
-	if (ending_signal || now_ns() < urgent_until || (signalled && WIFSIGNALED(command.status)))
+	note_ending_by_signal();
+	if (told_to_end || now_ns() < urgent_until)
 		return TOLD_TO_END;
 	return ended ? SESSION_OVER : CARRY_ON;
 }

@@ -107,9 +107,10 @@ size_t space_regions(pid_t tid, struct region **regions)
 	while (file && getline(&line, &size, file) > 0) {
 		line[strcspn(line, "\n")] = '\0';
 		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*c%*c%c%*c %" SCNx64 " %*s %*s %n",
-			   &start, &end, &execute, &offset, &name) == 4 && line[name])
+			   &start, &end, &execute, &offset, &name) == 4)
 			*array_add(*regions, count) = (struct region){
-				start, end, offset, execute == 'x', table_intern(line + name),
+				start, end, offset, execute == 'x',
+				line[name] ? table_intern(line + name) : PFM_MAP_ANONYMOUS,
 			};
 	}
 	if (file)
@@ -132,19 +133,14 @@ void space_read(struct space *space, pid_t tid)
 
 struct location space_locate(const struct space *space, uint64_t address, uint64_t time)
 {
-	const struct mapping *mapping, *found = NULL;
+	const struct mapping *mapping = space ? space->newest : NULL;
 
 	if ((int64_t)address < 0)
 		return image_locate_kernel(address);
-	/* The CPUs' clocks can differ a little, so settle for the oldest if all seem too new. */
-	for (mapping = space ? space->newest : NULL; mapping; mapping = mapping->older) {
-		if (address < mapping->start || address >= mapping->end)
-			continue;
-		found = mapping;
-		if (mapping->time <= time)
-			break;
-	}
-	if (!found || !found->image)
+	while (mapping &&
+	       (address < mapping->start || address >= mapping->end || mapping->time > time))
+		mapping = mapping->older;
+	if (!mapping || !mapping->image)
 		return (struct location){ .address = address };
-	return image_locate(found->image, address - found->start + found->offset);
+	return image_locate(mapping->image, address - mapping->start + mapping->offset);
 }

@@ -18,7 +18,7 @@ void space_put(struct space *space);
 void space_map(struct space *space, uint64_t start, uint64_t length, uint64_t offset,
 	       const char *path, uint64_t time);
 
-/* A mapping with a name, as /proc shows it. The name lasts. */
+/* A mapping as /proc shows it. The name lasts. */
 struct region {
 	uint64_t start, end, offset;
 	bool executable;

@@ -17,6 +17,7 @@
 #define LAST_TICKS	10	/* that a reader has, once pfmon is told to end */
 
 static enum urgency (*attend)(void);
+static bool gave_up;		/* on one reader, so the others need no second signal */
 
 void stall_attend_with(enum urgency (*function)(void))
 {
@@ -41,8 +42,9 @@ ssize_t stall_write(int fd, const void *bytes, size_t size)
 		urgency = attend();
 		if (length > 0)
 			return length;
-		ticks_left -= urgency == TOLD_TO_END;
+		ticks_left -= urgency == TOLD_TO_END || gave_up;
 	}
+	gave_up = true;
 	errno = ETIMEDOUT;
 	return -1;
 }

@@ -27,8 +27,9 @@ static void close_stream(void)
 	context = -1;
 }
 
-/* Returns whether more may be waiting. */
-static bool read_records(void)
+enum reading_result { NOTHING, ALL_THERE_WAS, MORE_WAITING };
+
+static enum reading_result read_records(void)
 {
 	static uint64_t buffer[2 * PFM_MAX_RECORD / sizeof(uint64_t)];
 	ssize_t length = read(context, buffer, sizeof(buffer));
@@ -43,11 +44,13 @@ static bool read_records(void)
 				record->size, record->pid, record->tid, record->time);
 		if (record->type == PFM_MSG_END) {
 			close_stream();
-			return false;
+			return NOTHING;
 		}
 		follow_record(record);
 	}
-	return length > (ssize_t)sizeof(buffer) - PFM_MAX_RECORD;
+	if (length > (ssize_t)sizeof(buffer) - PFM_MAX_RECORD)
+		return MORE_WAITING;
+	return length > 0 ? ALL_THERE_WAS : NOTHING;
 }
 
 static void stream_ready(void *unused);
@@ -64,7 +67,7 @@ static void end_nap(void)
  */
 static void stream_ready(void *unused)
 {
-	if (read_records() || !stream_is_open())
+	if (read_records() == MORE_WAITING || !stream_is_open())
 		return;
 	if (command.pid && opt.follow && !opt.sampling && !opt.verbose) {
 		loop_unwatch(context);
@@ -86,7 +89,7 @@ bool stream_is_open(void)
 
 void stream_drain(void)
 {
-	while (stream_is_open() && read_records())
+	while (stream_is_open() && read_records() == MORE_WAITING)
 		;
 }
 
@@ -102,6 +105,14 @@ void stream_halt(bool keep_tasks)
 {
 	if (stream_is_open())
 		(keep_tasks ? pfm_stop : pfm_unload_context)(context);
+}
+
+/* Handling a record can take any time, so only an empty read shows that there is no news. */
+void stream_settle(void)
+{
+	stream_halt(true);
+	while (stream_is_open() && read_records() != NOTHING)
+		;
 }
 
 void stream_end(void)

@@ -33,6 +33,10 @@ TEST(an_address_means_what_was_mapped_at_the_time)
 	space_map(parent, 0x1000, 0x1000, 0x4000, "[second]", 20);
 	CHECK_TEXT(name_at(parent, 0x1008, 15), "0x8<[first]>");
 	CHECK_TEXT(name_at(parent, 0x1008, 25), "0x4008<[second]>");
+	space_map(parent, 0x1000, 0x100, 0, PFM_MAP_ANONYMOUS, 30);
+	CHECK(!space_locate(parent, 0x1008, 5).image);
+	CHECK(!space_locate(parent, 0x1008, 35).image);
+	CHECK_TEXT(name_at(parent, 0x1108, 35), "0x4108<[second]>");
 	space_put(parent);
 	CHECK_TEXT(name_at(child, 0x1008, 25), "0x8<[first]>");
 }

@@ -489,18 +489,36 @@ TEST(anonymous_and_protected_code_is_reported)
 	EXPECT_TRUE(next_map_is(fd, code, PAGE_BYTES, 0, PFM_MAP_ANONYMOUS));
 }
 
-TEST(records_of_one_call_are_bounded)
+#define MANY_PAGES 30000
+
+static void protect_many_mappings(int fd)
 {
-	const size_t size = 20000 * PAGE_BYTES;
-	int fd = sampling(FOLLOW, PAGE_BYTES, period_of(INSNS, 100, PFM_REGFL_OVFL_NOTIFY));
+	const size_t size = MANY_PAGES * PAGE_BYTES;
 	char *data = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	int file = must(open("exact_prog", O_RDONLY));
 
 	for (char *page = data; page < data + size; page += PAGE_BYTES)
 		mmap(page, 1, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, 0);
-	load_self(fd);
 	must(mprotect(data, size, PROT_READ | PROT_EXEC));
-	EXPECT_EQ(PFM_EXIT_OVERRUN, skip_to(fd, PFM_REC_EXIT)->exit.why);
+}
+
+TEST(one_call_with_many_mappings_waits_for_the_reader)
+{
+	int fd = sampling(FOLLOW, PAGE_BYTES, period_of(INSNS, 100, PFM_REGFL_OVFL_NOTIFY));
+	pid_t pid = monitored(fd, protect_many_mappings);
+	const union record *record;
+	int maps = 0;
+
+	while (!readable_within(fd, 10) || !pfm_report(fd))
+		usleep(10000);
+	wait_until_asleep(pid);
+	must(kill(pid, SIGKILL));
+	wait_for(pid);
+
+	while ((record = next_record(fd))->head.type != PFM_MSG_END)
+		maps += record->head.type == PFM_REC_MAP ? record->head.size : 0;
+	EXPECT_LT(1000000, maps);
+	EXPECT_GT((1 << 20) + PAGE_BYTES, maps);
 }
 
 static void exec_with_long_arguments(int fd)
