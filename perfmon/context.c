@@ -25,6 +25,8 @@ static int pfm_check_flags(u32 flags, bool has_buffer)
 				  flags & per_thread);
 	if (flags & PFM_FL_AWAIT_CPU && !(flags & PFM_FL_SYSTEM_WIDE))
 		return pfm_refuse(-EINVAL, "PFM_FL_AWAIT_CPU needs PFM_FL_SYSTEM_WIDE");
+	if (flags & PFM_FL_GIVE_WAY && !(flags & PFM_FL_RECORDS))
+		return pfm_refuse(-EINVAL, "PFM_FL_GIVE_WAY needs PFM_FL_RECORDS");
 	if (flags & PFM_FL_PATTERN && flags & PFM_FL_NOTIFY_BLOCK)
 		return pfm_refuse(-EINVAL,
 				  "a context that follows tasks cannot have PFM_FL_NOTIFY_BLOCK");

@@ -30,7 +30,7 @@
 #define PFM_FL_ALL	(PFM_FL_NOTIFY_BLOCK | PFM_FL_SYSTEM_WIDE |	\
 			 PFM_FL_OVFL_NO_MSG | PFM_FL_PATTERN |		\
 			 PFM_FL_START_ON_EXEC | PFM_FL_LIMIT_WAIT |	\
-			 PFM_FL_AWAIT_CPU)
+			 PFM_FL_AWAIT_CPU | PFM_FL_GIVE_WAY)
 
 /* Rights beyond counting one's own user mode */
 #define PFM_NEED_KERNEL	BIT(0)

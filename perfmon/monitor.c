@@ -83,6 +83,25 @@ void pfm_sync(struct pfm_monitor *mon)
 	pfm_edit(mon, pfm_nothing, NULL);
 }
 
+static void pfm_take_reference(struct pfm_monitor *probe, void *unused)
+{
+	struct pfm_monitor *mon = probe->task->pfm_monitor;
+
+	if (mon) {
+		probe->ctx = mon->ctx;
+		refcount_inc(&mon->ctx->refs);
+	}
+}
+
+/* The context that monitors @task, with a reference; or NULL. A pinned task keeps its monitor. */
+struct pfm_context *pfm_get_context_of(struct task_struct *task)
+{
+	struct pfm_monitor probe = { .task = task };
+
+	pfm_call(&probe, pfm_take_reference, NULL);
+	return probe.ctx;
+}
+
 void pfm_init_monitor(struct pfm_monitor *mon, struct pfm_context *ctx)
 {
 	mon->ctx = ctx;

@@ -54,6 +54,7 @@ void pfm_call_remote(struct pfm_monitor *mon, pfm_call_fn fn, void *arg,
 int pfm_attach_thread(struct pfm_monitor *mon, struct task_struct *task, u16 set_id);
 void pfm_attach_cpu(struct pfm_monitor *mon, unsigned int cpu, u16 set_id);
 void pfm_detach(struct pfm_monitor *mon);
+struct pfm_context *pfm_get_context_of(struct task_struct *task);
 void pfm_sync(struct pfm_monitor *mon);
 void pfm_set_ids(struct pfm_monitor *mon);
 

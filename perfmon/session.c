@@ -207,6 +207,45 @@ static int pfm_load_on_other(struct pfm_context *ctx, struct task_struct *task,
 	return err;
 }
 
+/* Returns whether the context that had @task has let go of it. */
+static bool pfm_give_way(struct task_struct *task)
+{
+	struct pfm_context *holder = pfm_get_context_of(task);
+	bool gave_way = false;
+
+	if (!holder)
+		return false;
+
+	if (holder->flags & PFM_FL_GIVE_WAY) {
+		guard(mutex)(&holder->mutex);
+		gave_way = pfm_is_followed(holder, task);
+		if (gave_way)
+			pfm_end_monitor(task->pfm_monitor, PFM_EXIT_GAVE_WAY);
+		/* It may be waiting for that context's reader. */
+		wake_up_all(&holder->task_wait);
+	}
+	pfm_put_context(holder);
+	return gave_way;
+}
+
+static int pfm_try_load(struct pfm_context *ctx, struct task_struct *task, pid_t tid, u16 set_id)
+{
+	return task == current ? pfm_load_on_task(ctx, task, set_id) :
+				 pfm_load_on_other(ctx, task, tid, set_id);
+}
+
+static int pfm_load_or_displace(struct pfm_context *ctx, struct task_struct *task, pid_t tid,
+				u16 set_id)
+{
+	int err = pfm_try_load(ctx, task, tid, set_id);
+
+	/* By now the caller is known to have the right. Further threads would refuse again. */
+	if (unlikely(err == -EEXIST) &&
+	    !(ctx->flags & PFM_FL_ALL_THREADS && get_nr_threads(task) > 1) && pfm_give_way(task))
+		err = pfm_try_load(ctx, task, tid, set_id);
+	return err;
+}
+
 int pfm_load_on_thread(struct pfm_context *ctx, pid_t tid, u16 set_id)
 {
 	struct task_struct *task;
@@ -216,13 +255,13 @@ int pfm_load_on_thread(struct pfm_context *ctx, pid_t tid, u16 set_id)
 		if (ctx->flags & PFM_FL_NOTIFY_BLOCK)
 			return pfm_refuse(-EINVAL,
 					  "with PFM_FL_NOTIFY_BLOCK a thread cannot monitor itself");
-		return pfm_load_on_task(ctx, current, set_id);
+		return pfm_load_or_displace(ctx, current, tid, set_id);
 	}
 
 	task = find_get_task_by_vpid(tid);
 	if (!task)
 		return pfm_refuse(-ESRCH, "no thread has the id %d", tid);
-	err = pfm_load_on_other(ctx, task, tid, set_id);
+	err = pfm_load_or_displace(ctx, task, tid, set_id);
 	put_task_struct(task);
 	return err;
 }
@@ -276,7 +315,7 @@ void pfm_unload(struct pfm_context *ctx)
 	}
 }
 
-/* The current task leaves its monitor for good, with the context's mutex held. */
+/* A task leaves its monitor for good, with the context's mutex held. */
 void pfm_end_monitor(struct pfm_monitor *mon, u32 why)
 {
 	struct pfm_context *ctx = mon->ctx;

@@ -92,6 +92,7 @@ enum pfm_cmd {
 #define PFM_FL_LIMIT_WAIT	0x2000	/* hold a task for at most ctx_max_wait */
 #define PFM_FL_AWAIT_CPU	0x4000	/* may be loaded on a CPU that is offline */
 #define PFM_FL_ALL_THREADS	0x8000	/* load on every thread of the process */
+#define PFM_FL_GIVE_WAY		0x10000	/* leave a task that another context is loaded on */
 #define PFM_FL_FOLLOW_ALL	(PFM_FL_FOLLOW_FORK | PFM_FL_FOLLOW_VFORK | \
 				 PFM_FL_FOLLOW_THREAD)
 
@@ -429,6 +430,7 @@ struct pfm_rec_exec {
 #define PFM_EXIT_SETUID		2	/* it gained privileges by exec */
 #define PFM_EXIT_UNLOADED	3	/* the context was unloaded */
 #define PFM_EXIT_OVERRUN	4	/* it could not wait, and its records had no room */
+#define PFM_EXIT_GAVE_WAY	5	/* another context took it; see PFM_FL_GIVE_WAY */
 
 /**
  * struct pfm_rec_exit - a task is no longer monitored

@@ -21,9 +21,11 @@ void attach_target(void)
 		die("cannot attach to %d: that is pfmon itself", tid);
 	fd = context_create(PFM_FL_RECORDS | PFM_FL_LIMIT_WAIT | opt.follow |
 			    (all_threads ? PFM_FL_ALL_THREADS : 0));
-	if (context_load(fd, tid))
-		die("cannot attach to %d: %s", tid,
-		    errno == ESRCH ? "no such process" : pfm_reason());
+	if (context_load(fd, tid)) {
+		if (errno == ESRCH)
+			die("cannot attach to %d: no such process", tid);
+		die_refused("cannot attach to thread %d", tid);
+	}
 	stream_open(fd);
 	stream_drain();
 	/* This fails with EINVAL if the process has exited since. */

@@ -277,6 +277,10 @@ static void explain_end(struct task *task, const struct pfm_rec_exit *record)
 	} else if (record->why == PFM_EXIT_OVERRUN) {
 		warning("task %d is no longer measured, because pfmon fell behind", subject->tid);
 		subject_mark_partial(subject, "pfmon fell behind");
+	} else if (record->why == PFM_EXIT_GAVE_WAY) {
+		warning("task %d is no longer measured, because it got counters of its own",
+			subject->tid);
+		subject_mark_partial(subject, "a task got counters of its own");
 	} else if (record->why == PFM_EXIT_UNLOADED) {
 		verbose("[%d] detached", subject->tid);
 		if (seen.cut_short)

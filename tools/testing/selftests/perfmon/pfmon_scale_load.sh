@@ -13,7 +13,7 @@
 cost()
 {
 	# shellcheck disable=SC2086
-	run 0 pfmon --outfile=cost -e instructions \
+	run 0 pfmon --no-follow --outfile=cost -e instructions \
 		pfmon -e instructions $1 sh -c "$2; grep VmHWM /proc/\$PPID/status >peak"
 	read -r instructions _ <cost
 	memory=$(awk '{ print $2 }' peak)

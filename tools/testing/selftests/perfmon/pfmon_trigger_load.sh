@@ -9,7 +9,7 @@
 # cost CALLS: pfmon's own instructions, counted by another pfmon
 cost()
 {
-	run 0 pfmon -e instructions --outfile=own \
+	run 0 pfmon -e instructions --no-follow --outfile=own \
 		pfmon -e instructions --function=f --per-call "$CALLS" many "$1"
 	awk '{ print $1 }' own
 }

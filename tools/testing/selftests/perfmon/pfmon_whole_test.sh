@@ -74,6 +74,14 @@ test_tasks_that_could_not_be_followed()
 	same "$(grep -oE 'exact|not-counted' f | sort | uniq -c | xargs)" "4 exact 2 not-counted"
 }
 
+test_a_command_that_uses_perfmon_itself()
+{
+	run 0 pfmon -e instructions --outfile=outer pfmon -e instructions "$RELAY" "$SPIN"
+	lines out "200030 $INSNS"
+	has outer "^[0-9]+ $INSNS # partial: a task got counters of its own$"
+	has err '^pfmon: task [0-9]+ is no longer measured, because it got counters of its own$'
+}
+
 test_runs_that_were_cut_short()
 {
 	run 143 pfmon --repeat=3 --format=csv sh -c 'kill $$'

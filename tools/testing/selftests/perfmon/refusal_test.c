@@ -273,6 +273,8 @@ TEST(bad_context_flags)
 			close(must(try_context(BIT(bit))));
 		else if (BIT(bit) == PFM_FL_AWAIT_CPU)
 			EXPECT_REFUSED(try_context(BIT(bit)), EINVAL, "needs PFM_FL_SYSTEM_WIDE");
+		else if (BIT(bit) == PFM_FL_GIVE_WAY)
+			EXPECT_REFUSED(try_context(BIT(bit)), EINVAL, "needs PFM_FL_RECORDS");
 		else
 			EXPECT_REFUSED(try_context(BIT(bit)), EINVAL, "flag");
 	}
