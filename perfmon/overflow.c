@@ -18,7 +18,7 @@
 #define PFM_THROTTLE_MIN	(10 * NSEC_PER_MSEC)
 #define PFM_MAX_HASTY		256	/* samples in a window */
 #define PFM_MAX_INTERRUPT_DEBT	(5 * NSEC_PER_MSEC)
-#define PFM_LONGEST_INTERRUPT	NSEC_PER_MSEC	/* beyond this, the CPU was taken away */
+#define PFM_DEBT_WINDOW		(4 * PFM_TIMING_STRIDE)	/* in interrupts */
 #define PFM_MAX_ROUNDS		1024	/* periods in one overshoot */
 
 static noinline void pfm_mask(struct pfm_monitor *mon, u8 why)
@@ -39,18 +39,25 @@ static noinline void pfm_throttle(struct pfm_monitor *mon, u64 now)
 
 /**
  * pfm_account_interrupt - note the time that an overflow interrupt took
- * @mon: the monitor, which has paced PMDs.
+ * @mon: the monitor, for which pfm_times_interrupt() was true.
  * @began: by local_clock(), before the counters were stopped.
  *
- * No counter sees that time, and in a virtual machine it can be most of all.
+ * No counter sees that time, and in a virtual machine it can be most of all. The
+ * shortest of a few stands for all, because a host can take the CPU away in any.
  */
 void pfm_account_interrupt(struct pfm_monitor *mon, u64 began)
 {
-	u64 now = local_clock_noinstr();
+	u64 now = local_clock_noinstr(), elapsed = now - mon->debt_since, busy;
 
-	mon->interrupt_debt -= min(mon->interrupt_debt, began - mon->interrupt_end);
-	mon->interrupt_debt += min_t(u64, now - began, PFM_LONGEST_INTERRUPT);
-	mon->interrupt_end = now;
+	mon->shortest_interrupt = min_not_zero(mon->shortest_interrupt, now - began);
+	if (mon->interrupts % PFM_DEBT_WINDOW != 1)
+		return;
+
+	busy = min(mon->shortest_interrupt * PFM_DEBT_WINDOW, elapsed);
+	mon->interrupt_debt += busy;
+	mon->interrupt_debt -= min(mon->interrupt_debt, elapsed - busy);
+	mon->shortest_interrupt = 0;
+	mon->debt_since = now;
 }
 
 /*

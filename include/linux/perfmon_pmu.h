@@ -196,7 +196,8 @@ struct pfm_message {
  * @hasty: hasty samples since @hasty_since.
  * @hasty_since: start of the current throttling window.
  * @interrupt_debt: by how many ns its recent interrupts outlasted the work between them.
- * @interrupt_end: when the last of those ended.
+ * @debt_since: when that was last worked out.
+ * @shortest_interrupt: of those that were timed since, or 0.
  * @throttled_until: when %PFM_MASK_THROTTLED lifts.
  * @view: the page behind user-mode reads, or NULL.
  * @view_file: owns @view.
@@ -237,7 +238,8 @@ struct pfm_monitor {
 	unsigned int		hasty;
 	u64			hasty_since;
 	u64			interrupt_debt;
-	u64			interrupt_end;
+	u64			debt_since;
+	u64			shortest_interrupt;
 	u64			throttled_until;
 	struct pfm_view		*view;
 	struct file		*view_file;
@@ -395,6 +397,14 @@ void pfm_explain_no_pmu(const char *why);
 DECLARE_PER_CPU(struct pfm_monitor *, pfm_running_monitor);
 
 #define pfm_running()	this_cpu_read(pfm_running_monitor)
+
+#define PFM_TIMING_STRIDE	16
+
+/* The clock is dear, so only some interrupts of a monitor that can be throttled are timed. */
+static __always_inline bool pfm_times_interrupt(const struct pfm_monitor *mon)
+{
+	return mon->set->paced_pmds && !(mon->interrupts % PFM_TIMING_STRIDE);
+}
 
 bool pfm_handle_interrupt(struct pfm_monitor *mon, struct pt_regs *regs);
 void pfm_account_interrupt(struct pfm_monitor *mon, u64 began);

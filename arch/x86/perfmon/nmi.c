@@ -138,7 +138,6 @@ static __always_inline int pfm_x86_interrupt(struct pfm_x86_cpu *cpu, struct pfm
 	return handled;
 }
 
-/* Only a monitor that can be throttled pays for reading the clock. */
 static noinline int pfm_x86_timed_interrupt(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon,
 					    struct pt_regs *regs, nmi_handler_t perf)
 {
@@ -164,7 +163,7 @@ int pfm_x86_nmi(struct pt_regs *regs, nmi_handler_t perf)
 
 	if (unlikely(!mon || !READ_ONCE(cpu->enabled) || READ_ONCE(cpu->in_flux)))
 		return pfm_x86_pass_on(regs, perf, pfm_x86_stand_aside(cpu));
-	if (unlikely(mon->set->paced_pmds))
+	if (unlikely(pfm_times_interrupt(mon)))
 		return pfm_x86_timed_interrupt(cpu, mon, regs, perf);
 	return pfm_x86_interrupt(cpu, mon, regs, perf);
 }

@@ -69,7 +69,7 @@ static void stream_ready(void *unused)
 {
 	if (read_records() == MORE_WAITING || !stream_is_open())
 		return;
-	if (command.pid && opt.follow && !opt.sampling && !opt.verbose) {
+	if (command.pid && opt.follow && !opt.sampling && !opt.verbose && !opt.trigger.any) {
 		loop_unwatch(context);
 		loop_at(now_ns() + NAP_NS, end_nap);
 	}
