@@ -8,7 +8,7 @@
  *	  ctx->mutex
  *	    pfm_session_mutex
  *	      cpu_hotplug_lock
- *	    mmap_lock
+ *	    mmap_lock (in exec only, of the new address space)
  *	    ctx->queue.lock
  *	    task->pi_lock, runqueue lock (pinning a monitor; see pfm_call())
  *	  pfm_pmu_mutex, pfm_formats_mutex

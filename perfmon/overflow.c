@@ -18,7 +18,8 @@
 #define PFM_THROTTLE_MIN	(10 * NSEC_PER_MSEC)
 #define PFM_MAX_HASTY		256	/* samples in a window */
 #define PFM_MAX_INTERRUPT_DEBT	(5 * NSEC_PER_MSEC)
-#define PFM_DEBT_WINDOW		(4 * PFM_TIMING_STRIDE)	/* in interrupts */
+#define PFM_TIMING_STRIDE	17	/* interrupts; prime, so as to keep no step with them */
+#define PFM_TIMINGS		4	/* for each reckoning of the debt */
 #define PFM_MAX_ROUNDS		1024	/* periods in one overshoot */
 
 static noinline void pfm_mask(struct pfm_monitor *mon, u8 why)
@@ -35,6 +36,7 @@ static noinline void pfm_throttle(struct pfm_monitor *mon, u64 now)
 				   now + PFM_THROTTLE_MIN);
 	mon->gaps.throttles++;
 	mon->interrupt_debt = 0;
+	mon->debt_since = mon->throttled_until;
 }
 
 /**
@@ -50,10 +52,11 @@ void pfm_account_interrupt(struct pfm_monitor *mon, u64 began)
 	u64 now = local_clock_noinstr(), elapsed = now - mon->debt_since, busy;
 
 	mon->shortest_interrupt = min_not_zero(mon->shortest_interrupt, now - began);
-	if (mon->interrupts % PFM_DEBT_WINDOW != 1)
+	mon->untimed = PFM_TIMING_STRIDE - 1;
+	if (mon->timed++ % PFM_TIMINGS)
 		return;
 
-	busy = min(mon->shortest_interrupt * PFM_DEBT_WINDOW, elapsed);
+	busy = min(mon->shortest_interrupt * PFM_TIMINGS * PFM_TIMING_STRIDE, elapsed);
 	mon->interrupt_debt += busy;
 	mon->interrupt_debt -= min(mon->interrupt_debt, elapsed - busy);
 	mon->shortest_interrupt = 0;

@@ -282,23 +282,6 @@ void pfm_record_map(struct pfm_monitor *mon, const struct pfm_code *code)
 	kfree(page);
 }
 
-/* The code that exec maps without a file, such as the vDSO */
-void pfm_record_special_maps(struct pfm_monitor *mon)
-{
-	VMA_ITERATOR(vmi, current->mm, 0);
-	struct vm_area_struct *vma;
-
-	if (!pfm_wants_maps(mon->ctx))
-		return;
-
-	mmap_read_lock(current->mm);
-	for_each_vma(vmi, vma) {
-		if (vma->vm_flags & VM_EXEC && pfm_special_name(vma))
-			pfm_send_map(mon, pfm_special_name(vma), vma->vm_start, vma->vm_end, 0);
-	}
-	mmap_read_unlock(current->mm);
-}
-
 /* @mon has been detached from @task. */
 void pfm_record_exit(struct pfm_monitor *mon, struct task_struct *task, u32 why)
 {

@@ -27,7 +27,6 @@ void pfm_record_exec(struct pfm_monitor *mon, u32 old_tid,
 bool pfm_wants_maps(const struct pfm_context *ctx);
 bool pfm_find_code(struct pfm_code *code, unsigned long start, unsigned long end);
 void pfm_record_map(struct pfm_monitor *mon, const struct pfm_code *code);
-void pfm_record_special_maps(struct pfm_monitor *mon);
 void pfm_record_exit(struct pfm_monitor *mon, struct task_struct *task, u32 why);
 void pfm_record_end(struct pfm_context *ctx);
 int pfm_report(struct pfm_context *ctx);

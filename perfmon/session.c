@@ -207,25 +207,22 @@ static int pfm_load_on_other(struct pfm_context *ctx, struct task_struct *task,
 	return err;
 }
 
-/* Returns whether the context that had @task has let go of it. */
-static bool pfm_give_way(struct task_struct *task)
+/* Make the context that has @task let go of it, if that is one that gives way. */
+static void pfm_ask_to_give_way(struct task_struct *task)
 {
 	struct pfm_context *holder = pfm_get_context_of(task);
-	bool gave_way = false;
 
 	if (!holder)
-		return false;
+		return;
 
 	if (holder->flags & PFM_FL_GIVE_WAY) {
 		guard(mutex)(&holder->mutex);
-		gave_way = pfm_is_followed(holder, task);
-		if (gave_way)
+		if (pfm_is_followed(holder, task))
 			pfm_end_monitor(task->pfm_monitor, PFM_EXIT_GAVE_WAY);
 		/* It may be waiting for that context's reader. */
 		wake_up_all(&holder->task_wait);
 	}
 	pfm_put_context(holder);
-	return gave_way;
 }
 
 static int pfm_try_load(struct pfm_context *ctx, struct task_struct *task, pid_t tid, u16 set_id)
@@ -239,11 +236,12 @@ static int pfm_load_or_displace(struct pfm_context *ctx, struct task_struct *tas
 {
 	int err = pfm_try_load(ctx, task, tid, set_id);
 
-	/* By now the caller is known to have the right. Further threads would refuse again. */
-	if (unlikely(err == -EEXIST) &&
-	    !(ctx->flags & PFM_FL_ALL_THREADS && get_nr_threads(task) > 1) && pfm_give_way(task))
-		err = pfm_try_load(ctx, task, tid, set_id);
-	return err;
+	/* EEXIST shows that the caller has the right. Further threads would refuse again. */
+	if (likely(err != -EEXIST) || (ctx->flags & PFM_FL_ALL_THREADS && get_nr_threads(task) > 1))
+		return err;
+
+	pfm_ask_to_give_way(task);
+	return pfm_try_load(ctx, task, tid, set_id);
 }
 
 int pfm_load_on_thread(struct pfm_context *ctx, pid_t tid, u16 set_id)

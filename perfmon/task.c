@@ -58,6 +58,49 @@ static void pfm_unlock_and_keep_pace(struct pfm_context *ctx)
 	pfm_unlock_context(ctx);
 }
 
+static bool pfm_current_wants_maps(void)
+{
+	guard(irq)();
+	return current->pfm_monitor && pfm_wants_maps(current->pfm_monitor->ctx);
+}
+
+/* With @more to come from this call, the task cannot put off its wait for the reader. */
+static void pfm_report_code(const struct pfm_code *code, bool more)
+{
+	struct pfm_context *ctx = pfm_lock_current_context();
+
+	if (!ctx)
+		return;
+
+	/* Without the record, its samples would get the wrong names. */
+	if (pfm_wants_maps(ctx) && pfm_queue_is_full(&ctx->queue))
+		pfm_end_monitor(current->pfm_monitor, PFM_EXIT_OVERRUN);
+	else if (pfm_wants_maps(ctx))
+		pfm_record_map(current->pfm_monitor, code);
+	if (more)
+		pfm_wait_for_reader(ctx);
+	pfm_unlock_and_keep_pace(ctx);
+}
+
+static bool pfm_current_has_new_program(void)
+{
+	guard(irq)();
+	return current->pfm_monitor && test_bit(PFM_TODO_EXEC, &current->pfm_monitor->todo);
+}
+
+/* The code that exec maps without a file, such as the vDSO */
+static void pfm_report_special_code(void)
+{
+	struct pfm_code code = {};
+
+	while (pfm_find_code(&code, code.end, TASK_SIZE)) {
+		if (code.file)
+			fput(code.file);
+		else
+			pfm_report_code(&code, false);
+	}
+}
+
 static void pfm_start_new_program(struct pfm_monitor *mon, void *unused)
 {
 	mon->start_on_exec = false;
@@ -73,6 +116,9 @@ static void pfm_task_work(struct callback_head *work)
 	/* Whatever is asked for after this queues the work again. */
 	xchg(&work->func, NULL);
 
+	if (pfm_current_has_new_program() && pfm_current_wants_maps())
+		pfm_report_special_code();
+
 	ctx = pfm_lock_current_context();
 	if (!ctx)
 		return;
@@ -81,11 +127,8 @@ static void pfm_task_work(struct callback_head *work)
 	pfm_stat_inc(handle_work_count);
 	if (test_and_clear_bit(PFM_TODO_FLUSH, &mon->todo))
 		pfm_record_samples(mon);
-	if (test_and_clear_bit(PFM_TODO_EXEC, &mon->todo)) {
-		pfm_record_special_maps(mon);
-		if (mon->start_on_exec)
-			pfm_call(mon, pfm_start_new_program, NULL);
-	}
+	if (test_and_clear_bit(PFM_TODO_EXEC, &mon->todo) && mon->start_on_exec)
+		pfm_call(mon, pfm_start_new_program, NULL);
 	pfm_wait_for_reader(ctx);
 	pfm_unlock_context(ctx);
 }
@@ -175,31 +218,7 @@ void __pfm_task_exec(struct linux_binprm *bprm)
 	pfm_unlock_context(ctx);
 }
 
-static bool pfm_current_wants_maps(void)
-{
-	guard(irq)();
-	return current->pfm_monitor && pfm_wants_maps(current->pfm_monitor->ctx);
-}
-
-/* With @more to come from this call, the task cannot put off its wait for the reader. */
-static void pfm_report_code(const struct pfm_code *code, bool more)
-{
-	struct pfm_context *ctx = pfm_lock_current_context();
-
-	if (!ctx)
-		return;
-
-	/* Without the record, its samples would get the wrong names. */
-	if (pfm_wants_maps(ctx) && pfm_queue_is_full(&ctx->queue))
-		pfm_end_monitor(current->pfm_monitor, PFM_EXIT_OVERRUN);
-	else if (pfm_wants_maps(ctx))
-		pfm_record_map(current->pfm_monitor, code);
-	if (more)
-		pfm_wait_for_reader(ctx);
-	pfm_unlock_and_keep_pace(ctx);
-}
-
-void __pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot)
+void __pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot, bool many)
 {
 	unsigned long end = addr + PAGE_ALIGN(len);
 	struct pfm_code code;
@@ -207,12 +226,13 @@ void __pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot)
 	if (IS_ERR_VALUE(addr) || !(prot & PROT_EXEC || current->personality & READ_IMPLIES_EXEC))
 		return;
 
-	while (!fatal_signal_pending(current) && pfm_current_wants_maps() &&
-	       pfm_find_code(&code, addr, end)) {
-		addr = code.end;
+	while (pfm_current_wants_maps() && pfm_find_code(&code, addr, end)) {
+		addr = many ? code.end : end;
 		pfm_report_code(&code, addr < end);
 		if (code.file)
 			fput(code.file);
+		if (fatal_signal_pending(current))
+			break;
 		cond_resched();
 	}
 }

@@ -17,7 +17,7 @@ extern struct static_key_false_deferred pfm_hooks_key;
 void __pfm_task_switch(struct task_struct *prev);
 void __pfm_task_fork(struct task_struct *child, u64 clone_flags);
 void __pfm_task_exec(struct linux_binprm *bprm);
-void __pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot);
+void __pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot, bool many);
 void __pfm_task_exit(void);
 
 #ifdef CONFIG_PERFMON
@@ -71,11 +71,15 @@ static inline void pfm_task_exec(struct linux_binprm *bprm)
 		__pfm_task_exec(bprm);
 }
 
-/* After mmap() or mprotect(), with mmap_lock no longer held. @addr may be an error. */
-static inline void pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot)
+/*
+ * After mmap() or mprotect(), with mmap_lock no longer held. @addr may be an error.
+ * With @many mappings it can wait for user space, so no other lock may be held.
+ */
+static inline void pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot,
+				bool many)
 {
 	if (pfm_hooks_on() && pfm_monitored(current))
-		__pfm_task_map(addr, len, prot);
+		__pfm_task_map(addr, len, prot, many);
 }
 
 /* PF_EXITING is set, and the address space is still there. */

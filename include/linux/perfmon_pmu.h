@@ -195,6 +195,8 @@ struct pfm_message {
  * @guest_entries: how often it stopped counting for a virtual machine.
  * @hasty: hasty samples since @hasty_since.
  * @hasty_since: start of the current throttling window.
+ * @untimed: how many interrupts are to come before one is timed.
+ * @timed: how many have been.
  * @interrupt_debt: by how many ns its recent interrupts outlasted the work between them.
  * @debt_since: when that was last worked out.
  * @shortest_interrupt: of those that were timed since, or 0.
@@ -236,6 +238,8 @@ struct pfm_monitor {
 	unsigned int		outages;
 	u64			guest_entries;
 	unsigned int		hasty;
+	u8			untimed;
+	u8			timed;
 	u64			hasty_since;
 	u64			interrupt_debt;
 	u64			debt_since;
@@ -398,12 +402,10 @@ DECLARE_PER_CPU(struct pfm_monitor *, pfm_running_monitor);
 
 #define pfm_running()	this_cpu_read(pfm_running_monitor)
 
-#define PFM_TIMING_STRIDE	16
-
 /* The clock is dear, so only some interrupts of a monitor that can be throttled are timed. */
-static __always_inline bool pfm_times_interrupt(const struct pfm_monitor *mon)
+static __always_inline bool pfm_times_interrupt(struct pfm_monitor *mon)
 {
-	return mon->set->paced_pmds && !(mon->interrupts % PFM_TIMING_STRIDE);
+	return mon->set->paced_pmds && !mon->untimed--;
 }
 
 bool pfm_handle_interrupt(struct pfm_monitor *mon, struct pt_regs *regs);

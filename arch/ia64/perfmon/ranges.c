@@ -56,9 +56,13 @@ static unsigned int pfm_ia64_count_debugged(const struct pfm_monitor *mon, struc
 	unsigned int count = 0;
 
 	guard(rcu)();
+	if (task) {
+		for_each_thread(task, thread)
+			count += pfm_ia64_covers(mon, task, thread) && pfm_hw_is_debugged(thread);
+		return count;
+	}
 	for_each_process_thread(process, thread)
-		count += !thread->exit_state && pfm_ia64_covers(mon, task, thread) &&
-			 pfm_hw_is_debugged(thread);
+		count += !thread->exit_state && pfm_hw_is_debugged(thread);
 	return count;
 }
 

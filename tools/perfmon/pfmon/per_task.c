@@ -129,8 +129,8 @@ static void end(bool kill_tasks)
 {
 	if (opt.trigger.any)
 		trace_end();
-	if (kill_tasks) {
-		stream_settle();
+	for (bool settled = false; kill_tasks && !settled;) {
+		settled = stream_settle();
 		tasks_for_each(kill_task);
 	}
 	stream_end();

@@ -12,7 +12,8 @@
 #include "loop.h"
 #include "stream.h"
 
-#define NAP_NS (100 * NSEC_PER_MSEC)
+#define NAP_NS			(100 * NSEC_PER_MSEC)
+#define MAX_SETTLING_READS	64	/* several times what the queue holds */
 
 static int context = -1;
 
@@ -108,11 +109,13 @@ void stream_halt(bool keep_tasks)
 }
 
 /* Handling a record can take any time, so only an empty read shows that there is no news. */
-void stream_settle(void)
+bool stream_settle(void)
 {
 	stream_halt(true);
-	while (stream_is_open() && read_records() != NOTHING)
-		;
+	for (int reads = 0; reads < MAX_SETTLING_READS; reads++)
+		if (!stream_is_open() || read_records() == NOTHING)
+			return true;
+	return false;
 }
 
 void stream_end(void)

@@ -14,8 +14,8 @@ void stream_drain(void);
 void stream_report(void);
 /* Stop counting, and read nothing. Without @keep_tasks, also let go of the tasks. */
 void stream_halt(bool keep_tasks);
-/* Stop counting, and bring the table of tasks up to date. */
-void stream_settle(void);
+/* Stop counting, and bring the table of tasks up to date. False if records keep coming. */
+bool stream_settle(void);
 /* Unload the context, and handle its last records. */
 void stream_end(void);
 

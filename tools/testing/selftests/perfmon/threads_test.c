@@ -121,15 +121,15 @@ TEST(a_thread_is_given_up_only_to_someone_with_the_right)
 
 /* The C library would change every thread. */
 #ifdef SYS_setresuid32
-#define set_own_ids(kind, id)	syscall(SYS_setres##kind##32, id, id, id)
+#define become_nobody(kind)	syscall(SYS_setres##kind##32, NOBODY, NOBODY, NOBODY)
 #else
-#define set_own_ids(kind, id)	syscall(SYS_setres##kind, id, id, id)
+#define become_nobody(kind)	syscall(SYS_setres##kind, NOBODY, NOBODY, NOBODY)
 #endif
 
 static void *become_nobody_and_wait(void *pipe)
 {
-	must(set_own_ids(gid, NOBODY));
-	must(set_own_ids(uid, NOBODY));
+	must(become_nobody(gid));
+	must(become_nobody(uid));
 	must(prctl(PR_SET_DUMPABLE, 1));
 	must(write(*(int *)pipe, &(pid_t){ gettid() }, sizeof(pid_t)));
 	pause();
