@@ -211,13 +211,31 @@ static void pfm_add_to_total(struct pfm_monitor *total, struct pfm_monitor *mon)
 	total->guest_entries += mon->guest_entries;
 }
 
-/* Overflows that were waiting for room, or for a throttle to lift */
+/* A late interrupt can leave more samples due than a buffer holds. Each flush takes some. */
+static void pfm_flush_overshoot(struct pfm_monitor *mon)
+{
+	size_t flushes = PFM_MAX_RECORD_BYTES / mon->buffer.size;
+
+	pfm_sync(mon);
+	while (flushes-- && READ_ONCE(mon->masked) & PFM_MASK_FULL)
+		pfm_record_samples(mon);
+}
+
+/* Overflows that were waiting for room or for a throttle to lift, and their overshoot */
 static void pfm_count_unsampled(struct pfm_monitor *mon)
 {
 	struct pfm_set *set;
+	unsigned int num;
 
-	pfm_for_each_set(set, mon)
+	pfm_for_each_set(set, mon) {
 		mon->gaps.lost_samples += hweight64(set->pending & ~set->precise_pmds);
+		pfm_for_each_reg(num, (set->pending | set->unreset) & ~set->precise_pmds) {
+			const struct pfm_pmd *pmd = &set->pmds[num];
+
+			if (pmd->short_reset && (s64)pmd->value > 0)
+				mon->gaps.lost_samples += div64_u64(pmd->value, -pmd->short_reset);
+		}
+	}
 }
 
 static void pfm_remove_follower(struct pfm_monitor *mon)
@@ -240,6 +258,8 @@ void pfm_retire_follower(struct pfm_monitor *mon, u32 why)
 	struct task_struct *task = get_task_struct(mon->task);
 	struct pfm_context *ctx = mon->ctx;
 
+	if (mon->flushes && mon->buffer.format && task == current)
+		pfm_flush_overshoot(mon);
 	pfm_detach(mon);
 	if (mon->flushes)
 		pfm_count_unsampled(mon);

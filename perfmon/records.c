@@ -95,7 +95,8 @@ static void pfm_flush_samples(struct pfm_monitor *mon)
 
 	/* Hardware may hold samples that the buffer does not show yet. */
 	pfm_sync(mon);
-	if (!READ_ONCE(mon->buffer.count))
+	/* An NMI may be adding one, which can wait for the next flush. */
+	if (!data_race(mon->buffer.count))
 		return;
 
 	/*
@@ -103,7 +104,8 @@ static void pfm_flush_samples(struct pfm_monitor *mon)
 	 * near the size that the queue will count.
 	 */
 	for (;;) {
-		flush.room = min(mon->buffer.size, READ_ONCE(mon->buffer.used) / 2 * 3);
+		/* A guess: pfm_take_samples() checks it. */
+		flush.room = min(mon->buffer.size, data_race(mon->buffer.used) / 2 * 3);
 		flush.rec = pfm_new_record(PFM_REC_SAMPLES, sizeof(*flush.rec) + flush.room,
 					   mon->pid, mon->tid);
 		pfm_edit(mon, pfm_take_samples, &flush);

@@ -507,7 +507,7 @@ TEST(one_call_with_many_mappings_waits_for_the_reader)
 	int fd = sampling(FOLLOW, PAGE_BYTES, period_of(INSNS, 100, PFM_REGFL_OVFL_NOTIFY));
 	pid_t pid = monitored(fd, protect_many_mappings);
 	const union record *record;
-	int maps = 0;
+	size_t bytes = 0;
 
 	while (!readable_within(fd, 10) || !pfm_report(fd))
 		usleep(10000);
@@ -516,9 +516,8 @@ TEST(one_call_with_many_mappings_waits_for_the_reader)
 	wait_for(pid);
 
 	while ((record = next_record(fd))->head.type != PFM_MSG_END)
-		maps += record->head.type == PFM_REC_MAP ? record->head.size : 0;
-	EXPECT_LT(1000000, maps);
-	EXPECT_GT((1 << 20) + PAGE_BYTES, maps);
+		bytes += record->head.size;
+	EXPECT_EQ(1 << 20, bytes & ~(2 * PAGE_BYTES - 1));
 }
 
 static void exec_with_long_arguments(int fd)

@@ -16,4 +16,13 @@ test_self_test_finds_it()
 	lines err "pfmon: $counters of $((2 * counters)) checks failed"
 }
 
+# With no interrupt, every overflow is found late: at a task switch, or at the exit.
+test_late_overflows_are_sampled_or_counted()
+{
+	run 0 pfmon -e instructions --long-smpl-periods=100 "$SPIN" 1 2
+	same "$(sum 5 '^# total samples')" 3000
+	run 0 pfmon -e instructions --long-smpl-periods=10 "$SPIN" 1 2 3 4
+	same $(($(sum 5 '^# total samples') + $(sum 5 '^# lost samples'))) 50000
+}
+
 main "$@"
