@@ -100,26 +100,26 @@ test_system_wide_sampling()
 		--smpl-outfile=/dev/null
 }
 
-all_asleep()
-{
-	! grep -q '^State:.R' "/proc/$1"/task/*/status
-}
-
-# Nothing reads the samples, so pfmon waits, and then the threads wait for it.
-test_threads_that_wait_for_pfmon()
+# command_is_held PFMON
+command_is_held()
 {
 	local target
 
+	read -r target _ <"/proc/$1/task/$1/children" || true
+	grep -q '^State:.D' "/proc/$target"/task/*/status &&
+		! grep -q '^State:.R' "/proc/$target"/task/*/status
+}
+
+# Nothing reads the samples, so pfmon waits, and then the command's threads wait for it.
+test_threads_that_wait_for_pfmon()
+{
 	mkfifo go said unread
 	exec 5<>unread
-	start "${TARGET[@]}"
-	target=$!
-	read -r <&4
-	"${PFMON[@]}" --long-smpl-periods=2000 --smpl-raw --smpl-outfile=unread -p $target 3>&- &
-	wait_until all_asleep $target
+	start "${PFMON[@]}" --long-smpl-periods=2000 --smpl-raw --smpl-outfile=unread "${TARGET[@]}"
+	wait_until command_is_held $!
 	kill -KILL $!
 	release
-	same "$said" "done"
+	same "$said" $'ready\ndone'
 }
 
 main "$@"
