@@ -188,14 +188,16 @@ static void warn_of_gaps(const struct subject *subject)
 
 void sampling_write(struct subject *subject)
 {
-	if (module->report || (module->write_gap && profile_gap(subject))) {
+	bool has_gap = profile_gap(subject);
+
+	if (module->report || (has_gap && module->write_gap)) {
 		struct output *output = output_get(TO_SAMPLES, subject);
 
 		if (module->report)
 			module->report(output, subject);
-		if (profile_gap(subject) && opt.format != FORMAT_TEXT)
+		if (has_gap && opt.format != FORMAT_TEXT)
 			write_gap_row(output, subject);
-		else if (profile_gap(subject) && module->write_gap)
+		else if (has_gap && module->write_gap)
 			module->write_gap(output->file, subject);
 		output_put(output);
 	}

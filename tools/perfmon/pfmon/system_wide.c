@@ -21,7 +21,7 @@
 static struct cpu {
 	struct subject subject;
 	int fd;
-	bool has_run;		/* it has been online since the start */
+	bool has_run;		/* it has been online at some time in the session */
 	bool warned;
 	struct cpu_buffer buffer;
 } *cpus;

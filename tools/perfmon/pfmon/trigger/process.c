@@ -226,6 +226,8 @@ static bool may_exec(struct scan *scan)
 		"fexecve", "popen", "posix_spawn", "posix_spawnp", "syscall", "system", "wordexp",
 	};
 
+	if (!scan->process->interpreted)
+		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(ways); i++) {
 		struct query way = { .name = ways[i] };
 
@@ -233,7 +235,7 @@ static bool may_exec(struct scan *scan)
 			if (module_find(module, &way, IMPORTED).found)
 				return true;
 	}
-	return !scan->process->interpreted;
+	return false;
 }
 
 static bool may_appear_later(struct scan *scan, const struct trigger *trigger)
@@ -244,7 +246,7 @@ static bool may_appear_later(struct scan *scan, const struct trigger *trigger)
 		     module_find(scan->modules, &loader, EXPORTED).found;
 
 	if (opt.follow_exec &&
-	    (!opt.whole || may_exec(scan) || !images_is_first_program(scan->modules->path)))
+	    (!opt.whole || !images_is_first_program(scan->modules->path) || may_exec(scan)))
 		return true;
 	for_each_module(module, scan) {
 		if (trigger->module && trigger_is_for(trigger, module->path))
