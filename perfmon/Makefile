@@ -1,30 +1,34 @@
 # SPDX-License-Identifier: GPL-2.0
+#
+# A folder uses only those that come after it here.
 
 GCOV_PROFILE := $(CONFIG_PERFMON_GCOV)
 # gcov derives most counts from others, so one lost update can invent a hit.
 ccflags-$(CONFIG_PERFMON_GCOV) += -fprofile-update=atomic
 
-# The two interfaces
-obj-y += syscall.o native.o v20.o file.o reason.o
+obj-y += $(addprefix abi/, syscall.o native.o v20.o command.o file.o fdinfo.o sysfs.o)
+obj-$(CONFIG_PROC_FS) += abi/proc.o
 
-# Contexts and what they hold
-obj-y += context.o session.o permission.o registers.o sets.o setup.o
-obj-y += queue.o memory.o
+obj-y += $(addprefix session/, hooks.o load.o threads.o wide.o monitors.o stagger.o deferred.o)
+obj-y += $(addprefix session/, create.o control.o read.o registers.o checks.o sets.o report.o)
+obj-y += $(addprefix session/, view.o wait.o permission.o context.o)
 
-# Tasks and CPUs
-obj-y += monitor.o switch.o cpu.o overflow.o reset.o view.o
-obj-y += task.o follow.o threads.o records.o wait.o
+obj-y += $(addprefix stream/, records.o files.o code.o queue.o buffer.o)
+obj-y += $(addprefix stream/, formats.o format_default.o format_v20.o)
+obj-$(CONFIG_PERF_EVENTS) += stream/stack.o
 
-# Descriptions and formats
-obj-y += pmu.o formats.o format_default.o format_v20.o
-obj-$(CONFIG_PERF_EVENTS) += stack.o
+obj-y += $(addprefix counters/, cpu.o pmu.o share.o attach.o claim.o pin.o switch.o interrupt.o)
+obj-y += $(addprefix counters/, run.o overflow.o precise.o throttle.o reset.o view.o usage.o)
+obj-y += $(addprefix counters/, timer.o hardware.o monitor.o placement.o match.o setup.o)
 
-# Control files
-obj-y += debug.o sysfs.o sysfs_desc.o
-obj-$(CONFIG_PROC_FS) += proc.o
+obj-y += $(addprefix host/, thread.o reason.o memory.o kept_file.o sysfs.o debug.o)
 
 obj-$(CONFIG_PERFMON_CALLSTACK) += perfmon_callstack.o
-perfmon_callstack-y := format_callstack.o
+perfmon_callstack-y := stream/format_callstack.o
 
-obj-$(CONFIG_PERFMON_KUNIT_TEST) += perfmon_kunit.o
-perfmon_kunit-y := counter_kunit.o
+obj-$(CONFIG_PERFMON_USER_STACK) += perfmon_user_stack.o
+perfmon_user_stack-y := stream/format_user_stack.o
+
+obj-$(CONFIG_PERFMON_KUNIT_TEST) += perfmon_kunit.o perfmon_place_kunit.o
+perfmon_kunit-y := counters/reset_kunit.o
+perfmon_place_kunit-y := counters/match_kunit.o

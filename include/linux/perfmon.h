@@ -5,39 +5,41 @@
 #ifndef _LINUX_PERFMON_H
 #define _LINUX_PERFMON_H
 
-#include <linux/jump_label_ratelimit.h>
+#include <linux/jump_label.h>
 #include <linux/sched.h>
 #include <uapi/linux/perfmon.h>
 
 struct linux_binprm;
 
 /* On while any context is loaded, and for a moment afterwards. */
-extern struct static_key_false_deferred pfm_hooks_key;
+DECLARE_STATIC_KEY_FALSE(pfm_hooks_key);
 
 void __pfm_task_switch(struct task_struct *prev);
+void __pfm_task_migrate(struct task_struct *task, unsigned int cpu);
 void __pfm_task_fork(struct task_struct *child, u64 clone_flags);
 void __pfm_task_exec(struct linux_binprm *bprm);
 void __pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot, bool many);
 void __pfm_task_exit(void);
+void __pfm_task_free(struct task_struct *task);
+void __pfm_cgroup_attach(struct task_struct *task);
 
 #ifdef CONFIG_PERFMON
 
 static __always_inline bool pfm_hooks_on(void)
 {
-	return static_branch_unlikely(&pfm_hooks_key.key);
-}
-
-static __always_inline bool pfm_monitored(struct task_struct *task)
-{
-	return READ_ONCE(task->pfm_monitor);
+	return static_branch_unlikely(&pfm_hooks_key);
 }
 
 /* Forget what a new task copied from its parent. */
 static inline void pfm_task_init(struct task_struct *task)
 {
-	task->pfm_monitor = NULL;
-	task->pfm_work.func = NULL;
-	task->pfm_reason[0] = '\0';
+	task->pfm_thread = NULL;
+}
+
+static inline void pfm_task_free(struct task_struct *task)
+{
+	if (unlikely(task->pfm_thread))
+		__pfm_task_free(task);
 }
 
 #else
@@ -45,29 +47,36 @@ static inline void pfm_task_init(struct task_struct *task)
 /* A macro, so that the compiler lays out the callers as if it were not there. */
 #define pfm_hooks_on()	false
 
-static inline bool pfm_monitored(struct task_struct *task) { return false; }
 static inline void pfm_task_init(struct task_struct *task) { }
+static inline void pfm_task_free(struct task_struct *task) { }
 
 #endif
 
 /* Runs as the incoming task, under the runqueue lock. */
 static __always_inline void pfm_task_switch(struct task_struct *prev)
 {
-	if (pfm_hooks_on() && (pfm_monitored(prev) || pfm_monitored(current)))
+	if (pfm_hooks_on())
 		__pfm_task_switch(prev);
+}
+
+/* @task is not running, and its pi_lock or its runqueue's lock is held. */
+static inline void pfm_task_migrate(struct task_struct *task, unsigned int cpu)
+{
+	if (pfm_hooks_on())
+		__pfm_task_migrate(task, cpu);
 }
 
 /* @child is complete, and has not run yet. */
 static inline void pfm_task_fork(struct task_struct *child, u64 clone_flags)
 {
-	if (pfm_hooks_on() && pfm_monitored(current))
+	if (pfm_hooks_on())
 		__pfm_task_fork(child, clone_flags);
 }
 
 /* The new credentials are in place, and exec_update_lock is held. */
 static inline void pfm_task_exec(struct linux_binprm *bprm)
 {
-	if (pfm_hooks_on() && pfm_monitored(current))
+	if (pfm_hooks_on())
 		__pfm_task_exec(bprm);
 }
 
@@ -78,15 +87,22 @@ static inline void pfm_task_exec(struct linux_binprm *bprm)
 static inline void pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot,
 				bool many)
 {
-	if (pfm_hooks_on() && pfm_monitored(current))
+	if (pfm_hooks_on())
 		__pfm_task_map(addr, len, prot, many);
 }
 
 /* PF_EXITING is set, and the address space is still there. */
 static inline void pfm_task_exit(void)
 {
-	if (pfm_hooks_on() && pfm_monitored(current))
+	if (pfm_hooks_on())
 		__pfm_task_exit();
+}
+
+/* @task, or its whole process, may have moved to another cgroup, even while it runs. */
+static inline void pfm_cgroup_attach(struct task_struct *task)
+{
+	if (pfm_hooks_on())
+		__pfm_cgroup_attach(task);
 }
 
 #endif /* _LINUX_PERFMON_H */

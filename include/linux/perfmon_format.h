@@ -8,13 +8,11 @@
 #include <linux/kobject.h>
 #include <linux/list.h>
 #include <linux/module.h>
-#include <linux/perfmon.h>
-#include <linux/perfmon_backport.h>
+#include <linux/perfmon_registers.h>
 #include <linux/uuid.h>
 
 struct pfm_format;
-struct pfm_monitor;
-struct pfm_set;
+struct pfm_user_stack;
 struct pt_regs;
 
 /**
@@ -27,7 +25,9 @@ struct pt_regs;
  * @limit: the buffer is full when @used is past this.
  * @count: samples in it.
  * @overflows: times that it has been full.
- * @private: for the format. A followed task's buffer gets a copy.
+ * @reload: for a precise format, the value that hardware gives the counter after
+ *	each record.
+ * @private: for the format. The buffer of each of several targets gets a copy.
  */
 struct pfm_buffer {
 	const struct pfm_format	*format;
@@ -38,6 +38,7 @@ struct pfm_buffer {
 	size_t			limit;
 	u64			count;
 	u64			overflows;
+	u64			reload;
 	u64			private[2];
 };
 
@@ -48,27 +49,29 @@ static inline bool pfm_buffer_full(const struct pfm_buffer *buf)
 
 /**
  * struct pfm_sample - one overflow of one counter
- * @set: the event set, with every PMD up to date and none reset yet.
- * @task: the thread that it belongs to; not always the current one.
  * @regs: the interrupted registers, or NULL if the core found the overflow
  *	before the interrupt came.
+ * @set: the event set.
+ * @counts: its PMDs by number, all up to date and none reset yet.
+ * @task: the thread that it belongs to; not always the current one.
  * @ip: where it happened; a user address unless @kernel.
  * @time: from local_clock().
  * @pid: the process, in the namespace of the context.
  * @tid: the thread, likewise.
- * @pmd: the counter.
+ * @pmd: the PMD that overflowed.
  * @kernel: the reader may see kernel addresses.
  */
 struct pfm_sample {
-	const struct pfm_set	*set;
-	struct task_struct	*task;
-	struct pt_regs		*regs;
-	u64			ip;
-	u64			time;
-	u32			pid;
-	u32			tid;
-	unsigned int		pmd;
-	bool			kernel;
+	struct pt_regs			*regs;
+	const struct pfm_registers	*set;
+	const struct pfm_count		*counts;
+	struct task_struct		*task;
+	u64				ip;
+	u64				time;
+	u32				pid;
+	u32				tid;
+	unsigned int			pmd;
+	bool				kernel;
 };
 
 /**
@@ -78,6 +81,7 @@ struct pfm_sample {
  * @version: major << 16 | minor.
  * @arg_size: of its argument, at most %PFM_MAX_SMPL_ARG.
  * @owner: the module.
+ * @no_precise_pmd: for a precise format, why a set-up that has none is refused.
  * @validate: check the argument, and give the size of the buffer. May sleep.
  * @init: set start and limit, and write the header into zeroed memory. A buffer
  *	that is not full must have room for the largest sample.
@@ -85,7 +89,7 @@ struct pfm_sample {
  *	for a precise format, which the architecture fills.
  * @publish: copy used, count and overflows to the header.
  * @check_pmd: optional; refuse a write of a PMD's value and resets.
- * @check_sets: optional; refuse to start with the sets of a monitor.
+ * @check_set: optional; refuse to start with an event set.
  * @node: private to the core.
  * @kobj: private to the core.
  *
@@ -98,13 +102,14 @@ struct pfm_format {
 	u32		version;
 	u32		arg_size;
 	struct module	*owner;
+	const char	*no_precise_pmd;
 
-	int (*validate)(const void *arg, u64 *size);
-	void (*init)(struct pfm_buffer *buf, const void *arg);
+	int (*validate)(const struct pfm_pmu *pmu, const void *arg, u64 *size);
+	void (*init)(const struct pfm_pmu *pmu, struct pfm_buffer *buf, const void *arg);
 	void (*record)(struct pfm_buffer *buf, const struct pfm_sample *sample);
 	void (*publish)(struct pfm_buffer *buf);
 	int (*check_pmd)(const struct pfarg_pmd *req);
-	int (*check_sets)(const struct pfm_monitor *mon);
+	int (*check_set)(const struct pfm_registers *set);
 
 	struct list_head	node;
 	struct kobject		*kobj;
@@ -115,17 +120,18 @@ struct pfm_format {
 int pfm_register_format(struct pfm_format *format);
 void pfm_unregister_format(struct pfm_format *format);
 
-/* Leave the caller a reason, and return @err. Only in the caller's own context. */
-__printf(2, 3) __cold int pfm_refuse(int err, const char *fmt, ...);
-
 /* For formats that add up to @extra bytes to each entry of the default one */
-int pfm_dfl_validate(const void *arg, u64 *size, size_t extra);
-void pfm_dfl_init(struct pfm_buffer *buf, const void *arg, size_t extra);
+int pfm_dfl_validate(const struct pfm_pmu *pmu, const void *arg, u64 *size, size_t extra);
+void pfm_dfl_init(const struct pfm_pmu *pmu, struct pfm_buffer *buf, const void *arg,
+		  size_t extra);
 void *pfm_dfl_add_entry(struct pfm_buffer *buf, const struct pfm_sample *sample);
 void pfm_dfl_publish(struct pfm_buffer *buf);
 
 struct perf_callchain_entry;
 void pfm_walk_stack(const struct pfm_sample *sample,
 		    struct perf_callchain_entry *chain, unsigned int max);
+int pfm_check_user_regs(u64 regs);
+void *pfm_copy_user_stack(const struct pfm_sample *sample, struct pfm_user_stack *out, u64 regs,
+			  size_t max);
 
 #endif /* _LINUX_PERFMON_FORMAT_H */

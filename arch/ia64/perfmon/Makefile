@@ -2,8 +2,6 @@
 
 obj-y += probe.o checks.o ranges.o counters.o
 obj-$(CONFIG_IA64) += hardware.o
-obj-$(CONFIG_PERFMON_IA64_MOCK) += perfmon_mock.o
-perfmon_mock-y := mock.o
 
 obj-$(CONFIG_PERFMON_ITANIUM) += perfmon_itanium.o
 perfmon_itanium-y := itanium.o

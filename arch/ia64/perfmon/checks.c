@@ -5,7 +5,7 @@
  */
 #include <linux/export.h>
 
-#include "glue.h"
+#include "checks.h"
 
 /* In the second register of a pair, these would arm a breakpoint. */
 #define IBR_EXECUTE		BIT_ULL(63)
@@ -36,45 +36,41 @@ int pfm_ia64_check_pairs(unsigned int num, bool ignore_address, u64 code_config,
 EXPORT_SYMBOL_GPL(pfm_ia64_check_pairs);
 
 /* pm says whether a monitor obeys psr.pp or psr.up. */
-static int pfm_ia64_check_pm(const struct pfm_monitor *mon, unsigned int num, u64 value)
+static int pfm_ia64_check_pm(const struct pfm_pmu *pmu, bool system_wide, unsigned int num,
+			     u64 value)
 {
-	unsigned int bit = pfm_ia64_model()->pm_at_bit_4 & BIT_ULL(num) ? 4 : 6;
-	bool system_wide = pfm_is_system_wide(mon);
+	unsigned int bit = pfm_ia64_model(pmu)->pm_at_bit_4 & BIT_ULL(num) ? 4 : 6;
 
-	if (value == pfm_pmu->pmcs[num].dfl || !!(value & BIT_ULL(bit)) == system_wide)
+	if (value == pmu->pmcs[num].dfl || !!(value & BIT_ULL(bit)) == system_wide)
 		return 0;
 	return pfm_refuse(-EINVAL, "pmc%u: pm (bit %u) must be %d in a %s context", num, bit,
 			  system_wide, system_wide ? "system-wide" : "per-thread");
 }
 
-static u64 pfm_ia64_adjust(unsigned int num, u64 value)
+static u64 pfm_ia64_adjust(const struct pfm_pmu *pmu, unsigned int num, u64 value)
 {
-	if (BIT_ULL(num) & pfm_pmu->counter_mask)
+	if (BIT_ULL(num) & pmu->counter_mask)
 		return value | PFM_IA64_OI;
 	if (BIT_ULL(num) & PFM_IA64_RANGES && num % 2)
 		return value & ~(num < PFM_IA64_FIRST_DBR ? IBR_EXECUTE : DBR_READ_WRITE);
 	return value;
 }
 
-int pfm_ia64_check_pmc(const struct pfm_monitor *mon, struct pfarg_pmc *req)
+int pfm_ia64_check_pmc(const struct pfm_pmc_check *check, struct pfarg_pmc *req)
 {
-	const struct pfm_ia64_model *model = pfm_ia64_model();
-	const struct pfm_set *set = pfm_search_set(mon, req->reg_set);
-	bool loaded = mon->task || mon->cpu >= 0;
+	const struct pfm_pmu *pmu = check->set->pmu;
+	const struct pfm_ia64_model *model = pfm_ia64_model(pmu);
 	unsigned int num = req->reg_num;
 	u64 pmcs[PFM_NR_REGS];
 	int err = 0;
 
-	if (pfm_pmu->pmcs[num].pmds)
-		err = pfm_ia64_check_pm(mon, num, req->reg_value);
-	req->reg_value = pfm_ia64_adjust(num, req->reg_value);
+	if (pmu->pmcs[num].pmds)
+		err = pfm_ia64_check_pm(pmu, check->system_wide, num, req->reg_value);
+	req->reg_value = pfm_ia64_adjust(pmu, num, req->reg_value);
+	if (err || !model->check)
+		return err;
 
-	memcpy(pmcs, set->pmcs, fls64(pfm_pmu->pmc_mask) * sizeof(*pmcs));
+	memcpy(pmcs, check->set->pmcs, fls64(pmu->pmc_mask) * sizeof(*pmcs));
 	pmcs[num] = req->reg_value;
-
-	if (!err && model->check)
-		err = model->check(pmcs, num);
-	if (!err && loaded && pfm_ia64_needs_ranges(pmcs))
-		err = pfm_ia64_claim_ranges(mon, mon->task);
-	return err;
+	return model->check(pmcs, num);
 }

@@ -30,6 +30,7 @@
  * struct pfm_ia64_model - the description of an IA-64 PMU
  * @pmu: what the core sees. pfm_ia64_register() adds the status and range
  *	registers to it.
+ * @counter_width: in bits.
  * @pm_at_bit_4: the monitors whose pm bit is not bit 6.
  * @ranges_on: whether @pmcs restrict counting to an address range. NULL if there
  *	are no range registers.
@@ -37,10 +38,16 @@
  */
 struct pfm_ia64_model {
 	struct pfm_pmu	pmu;
+	unsigned int	counter_width;
 	u64		pm_at_bit_4;
 	bool (*ranges_on)(const u64 *pmcs);
 	int (*check)(const u64 *pmcs, unsigned int num);
 };
+
+static inline const struct pfm_ia64_model *pfm_ia64_model(const struct pfm_pmu *pmu)
+{
+	return container_of(pmu, struct pfm_ia64_model, pmu);
+}
 
 unsigned int pfm_ia64_family(void);
 unsigned int pfm_ia64_counter_width(void);

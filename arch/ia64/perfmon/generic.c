@@ -39,7 +39,7 @@ static int __init generic_init(void)
 	if (!width || family == PFM_IA64_ITANIUM2 || family == PFM_IA64_MONTECITO)
 		return -ENODEV;
 
-	generic.pmu.low_bits = BIT_ULL(width) - 1;
+	generic.counter_width = width;
 	return pfm_ia64_register(&generic);
 }
 module_init(generic_init);

@@ -13,7 +13,7 @@
 #include <asm/switch_to.h>
 
 #include "../kernel/irq.h"
-#include "glue.h"
+#include "hardware.h"
 
 #define PMV_MASKED	BIT(16)
 
@@ -118,6 +118,11 @@ bool pfm_hw_user_up(struct task_struct *task)
 	return ia64_psr(task_pt_regs(task))->up;
 }
 
+bool pfm_hw_has_user_up(void)
+{
+	return true;
+}
+
 /* In a light-weight system call the outermost frame is the kernel's. */
 unsigned long pfm_hw_user_ip(struct task_struct *task, struct pt_regs *regs)
 {
@@ -130,14 +135,9 @@ bool pfm_hw_is_debugged(struct task_struct *task)
 	return READ_ONCE(task->thread.flags) & IA64_THREAD_DBG_VALID;
 }
 
-bool pfm_ia64_give_to_debugger(struct task_struct *task)
+void pfm_hw_set_debugged(struct task_struct *task)
 {
-	guard(mutex)(&pfm_ia64_ranges_mutex);
-
-	if (pfm_ia64_ranges_claimed(task))
-		return false;
 	task->thread.flags |= IA64_THREAD_DBG_VALID;
-	return true;
 }
 
 void arch_irq_work_raise(void)

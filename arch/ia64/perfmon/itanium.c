@@ -40,10 +40,10 @@ static struct pfm_ia64_model itanium = {
 		.pmc_mask	= GENMASK_ULL(13, 4),
 		.pmd_mask	= GENMASK_ULL(17, 0),
 		.counter_mask	= GENMASK_ULL(7, 4),
-		.low_bits	= GENMASK_ULL(31, 0),
 		.pmcs		= itanium_pmcs,
 		.pmds		= itanium_pmds,
 	},
+	.counter_width	= 32,
 	.ranges_on	= itanium_ranges_on,
 };
 

@@ -4,35 +4,25 @@
  */
 #include <linux/export.h>
 
-#include "glue.h"
+#include "checks.h"
+#include "counters.h"
+#include "hardware.h"
+#include "ranges.h"
 
-/* There is no other driver to share with. */
-static u64 pfm_ia64_available(void)
-{
-	return U64_MAX;
-}
-
-static bool pfm_ia64_may_read_in_user_mode(void)
-{
-	return !IS_ENABLED(CONFIG_PERFMON_IA64_MOCK);
-}
-
-static const struct pfm_arch pfm_ia64_arch = {
-	.available		= pfm_ia64_available,
-	.claim			= pfm_ia64_claim,
-	.release		= pfm_ia64_release,
+static const struct pfm_pmu_ops pfm_ia64_ops = {
 	.check_pmc		= pfm_ia64_check_pmc,
-	.may_read_in_user_mode	= pfm_ia64_may_read_in_user_mode,
+	.reserve		= pfm_ia64_reserve,
+	.unreserve		= pfm_ia64_unreserve,
+	.may_read_in_user_mode	= pfm_hw_has_user_up,
 	.count_range_users	= pfm_ia64_count_range_users,
-	.prepare		= pfm_ia64_prepare,
-	.thread_started		= pfm_hw_user_up,
-	.cpu_down		= pfm_ia64_cpu_down,
-	.enter			= pfm_ia64_enter,
-	.leave			= pfm_ia64_leave,
-	.restore		= pfm_ia64_restore,
-	.start			= pfm_ia64_start,
-	.save			= pfm_ia64_save,
+	.release		= pfm_ia64_release,
+	.set_gate		= pfm_hw_set_user_up,
+	.get_gate		= pfm_hw_user_up,
+	.load			= pfm_ia64_load,
+	.enable			= pfm_ia64_enable,
 	.read			= pfm_ia64_read,
+	.write			= pfm_ia64_write,
+	.acknowledge		= pfm_ia64_acknowledge,
 	.user_ip		= pfm_hw_user_ip,
 };
 
@@ -45,11 +35,14 @@ static const struct pfm_arch pfm_ia64_arch = {
 int pfm_ia64_register(struct pfm_ia64_model *model)
 {
 	struct pfm_pmu *pmu = &model->pmu;
+	unsigned int num;
 
-	pmu->arch = &pfm_ia64_arch;
+	pmu->ops = &pfm_ia64_ops;
 	pmu->status_mask = GENMASK_ULL(3, 0);
-	pmu->linked_pmcs = true;
-	pmu->mock = IS_ENABLED(CONFIG_PERFMON_IA64_MOCK);
+	pmu->pmcs_use_pmds = true;
+	pfm_for_each_reg(num, pmu->pmd_mask)
+		pmu->low_bits[num] = pmu->counter_mask & BIT_ULL(num) ?
+				     BIT_ULL(model->counter_width) - 1 : U64_MAX;
 	if (model->ranges_on) {
 		pmu->code_ranges = PFM_IA64_IBRS;
 		pmu->data_ranges = PFM_IA64_DBRS;

@@ -3,7 +3,7 @@
 GCOV_PROFILE := $(CONFIG_PERFMON_GCOV)
 ccflags-$(CONFIG_PERFMON_GCOV) += -fprofile-update=atomic
 
-obj-y += probe.o checks.o reserve.o share.o counters.o min_period.o nmi.o user.o
+obj-y += probe.o nmi.o share.o foreign.o events.o min_period.o user.o counters.o
 obj-$(CONFIG_CPU_SUP_INTEL) += pebs.o format_pebs.o
 
 obj-$(CONFIG_PERFMON_INTEL_CORE) += perfmon_intel_core.o

@@ -1,18 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Programming, starting, stopping and reading the counters of the live monitor.
+ * The registers: selecting events, and enabling, reading and setting counters.
  *
- * A global control, where there is one, starts and stops them all at once.
+ * A global control, where there is one, starts and stops counters all at once.
  * Otherwise their selectors do, one after another.
  */
+#include <linux/jiffies.h>
+#include <linux/kprobes.h>
+
 #include "counters.h"
 
+/* How late an NMI may be; perf allows the same on AMD. */
+#define PFM_X86_NMI_LATENCY	(HZ / 10)
+
+struct pfm_x86_config pfm_x86 __read_mostly;
 DEFINE_PER_CPU(struct pfm_x86_cpu, pfm_x86_cpu);
 
-void pfm_x86_write_selector(struct pfm_x86_cpu *cpu, unsigned int num, u64 value)
+void pfm_x86_write_selector(struct pfm_x86_cpu *cpu, unsigned int counter, u64 value)
 {
-	cpu->selectors[num] = value;
-	wrmsrl(pfm_pmu->pmcs[num].addr, value);
+	cpu->selectors[counter] = value;
+	wrmsrl(pfm_x86.selectors[counter], value);
 }
 
 void pfm_x86_write_pebs_enable(struct pfm_x86_cpu *cpu, u64 value)
@@ -21,142 +28,147 @@ void pfm_x86_write_pebs_enable(struct pfm_x86_cpu *cpu, u64 value)
 	wrmsrl(MSR_IA32_PEBS_ENABLE, value);
 }
 
-void pfm_x86_zero_counters(struct pfm_x86_cpu *cpu, u64 pmds)
+/* perf's NMI may change its fields between the computing and the writing. */
+static void pfm_x86_write_fixed(struct pfm_x86_cpu *cpu, u64 fields)
 {
-	unsigned int num;
+	u64 seen;
 
-	pfm_for_each_reg(num, pmds) {
-		pfm_x86_write_counter(cpu, num, 0);
-		cpu->leads[num] = 0;
-	}
-	cpu->dirty &= ~pmds;
+	WRITE_ONCE(cpu->fixed, fields);
+	do {
+		seen = this_cpu_read(cpu_hw_events.active_fixed_ctrl_val);
+		wrmsrl(MSR_CORE_PERF_FIXED_CTR_CTRL, seen | fields);
+	} while (seen != this_cpu_read(cpu_hw_events.active_fixed_ctrl_val));
 }
 
-s64 pfm_x86_read(unsigned int num)
+static u64 pfm_x86_fixed_field(u64 event)
 {
-	return __pfm_x86_read(num);
+	return (event & ARCH_PERFMON_EVENTSEL_OS ? INTEL_FIXED_0_KERNEL : 0) |
+	       (event & ARCH_PERFMON_EVENTSEL_USR ? INTEL_FIXED_0_USER : 0) |
+	       (event & ARCH_PERFMON_EVENTSEL_ANY ? INTEL_FIXED_0_ANYTHREAD : 0) |
+	       (event ? INTEL_FIXED_0_ENABLE_PMI : 0);
 }
 
-/* Keep in arch_config the fields of the fixed control that the set uses. */
-void pfm_x86_prepare(struct pfm_set *set)
-{
-	const u64 pebs_only = pfm_x86.pebs_adaptive ? ICL_EVENTSEL_ADAPTIVE : 0;
-	u64 fields = 0;
-	unsigned int num;
-
-	if (!set->used_pmds)
-		return;
-
-	pfm_for_each_reg(num, set->used_pmds >> PFM_X86_FIRST_FIXED)
-		fields |= PFM_X86_FIXED_BITS(num, INTEL_FIXED_BITS_MASK);
-	set->arch_config = fields ? set->pmcs[PFM_X86_FIXED_CTRL] & fields : 0;
-
-	if (!(pfm_pmu->pmc_mask & BIT_ULL(PFM_X86_PEBS_ENABLE)))
-		return;
-
-	/* A PEBS counter interrupts through its buffer instead. */
-	set->precise_pmds = set->pmcs[PFM_X86_PEBS_ENABLE] & set->used_pmds;
-	set->pmcs[0] &= ~(ARCH_PERFMON_EVENTSEL_INT | pebs_only);
-	set->pmcs[0] |= set->precise_pmds ? pebs_only : ARCH_PERFMON_EVENTSEL_INT;
-}
-
-/* Select the events of the counters in @pmds, and none for the other live ones. */
-static __always_inline void pfm_x86_select(struct pfm_x86_cpu *cpu,
-					   const struct pfm_set *set, u64 pmds)
+static void pfm_x86_update_selectors(struct pfm_x86_cpu *cpu, u64 counters)
 {
 	/* AMD's host-only bit stops a counter altogether while SVM is off. */
 	u64 usable_bits = ~this_cpu_read(cpu_hw_events.perf_ctr_virt_mask);
-	u64 general = cpu->live & PFM_X86_GENERAL;
-	unsigned int num;
+	u64 selected = pfm_x86.global_ctrl ? counters : cpu->enabled;
+	unsigned int counter;
 
-	pfm_for_each_reg(num, general & pmds) {
-		u64 value = set->pmcs[num] & usable_bits;
+	pfm_for_each_reg(counter, counters) {
+		u64 value = selected & BIT_ULL(counter) ? cpu->events[counter] & usable_bits : 0;
 
-		if (unlikely(cpu->selectors[num] != value))
-			pfm_x86_write_selector(cpu, num, value);
-	}
-	pfm_for_each_reg(num, general & ~pmds) {
-		if (cpu->selectors[num])
-			pfm_x86_write_selector(cpu, num, 0);
+		if (cpu->selectors[counter] != value)
+			pfm_x86_write_selector(cpu, counter, value);
 	}
 }
 
-noinline void pfm_x86_restore_pebs(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
-{
-	mon->set->restore_after_save = mon->set->precise_pmds;
-	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && mon->set->precise_pmds)
-		pfm_pebs_restore(cpu, mon);
-	if (cpu->pebs_enable != mon->set->precise_pmds)
-		pfm_x86_write_pebs_enable(cpu, mon->set->precise_pmds);
-}
-
-void pfm_x86_restore(struct pfm_monitor *mon)
+void pfm_x86_select(u64 counters, const u64 *events)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
-	struct pfm_set *set = mon->set;
+	u64 fixed = cpu->fixed;
+	unsigned int n;
 
-	if (cpu->live != mon->claimed) {
-		cpu->live = mon->claimed;
-		cpu->live_ctrl = pfm_x86_global_bits(mon->claimed);
-		if (unlikely(cpu->live & ~cpu->taken))
-			pfm_x86_take(cpu);
-		/* It may read all live counters, and sets only those of this set. */
-		if (unlikely(cpu->live & ~set->used_pmds))
-			pfm_x86_zero_counters(cpu, cpu->dirty & cpu->live & ~set->used_pmds);
-		cpu->dirty |= cpu->live & PFM_X86_COUNTERS;
+	if (unlikely(counters & cpu->pebs_enable) && !(events[0] & PFM_X86_EVENT_PEBS))
+		pfm_x86_write_pebs_enable(cpu, 0);
+
+	cpu->host_only &= ~counters;
+	pfm_for_each_reg(n, counters & PFM_X86_GENERAL) {
+		cpu->events[n] = events[n] & ~PFM_X86_EVENT_FLAGS;
+		cpu->host_only |= events[n] & AMD64_EVENTSEL_HOSTONLY ? BIT_ULL(n) : 0;
 	}
+	pfm_x86_update_selectors(cpu, counters & PFM_X86_GENERAL);
 
-	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && unlikely(cpu->pebs_enable | set->precise_pmds))
-		pfm_x86_restore_pebs(cpu, mon);
-
-	/*
-	 * An NMI that masks can land between the computing of a global control
-	 * and its writing, in a start or by a VM exit. Then this keeps all quiet.
-	 */
-	if (likely(pfm_x86.global_ctrl)) {
-		u64 fixed = likely(!mon->masked) ? set->arch_config : 0;
-
-		pfm_x86_select(cpu, set, likely(!mon->masked) ? set->used_pmds : 0);
-		if (cpu->fixed != fixed)
-			pfm_x86_write_fixed(cpu, fixed);
+	pfm_for_each_reg(n, (counters & PFM_X86_FIXED) >> PFM_X86_FIRST_FIXED) {
+		fixed &= ~PFM_X86_FIXED_BITS(n, INTEL_FIXED_BITS_MASK);
+		fixed |= PFM_X86_FIXED_BITS(n, pfm_x86_fixed_field(events[PFM_X86_FIRST_FIXED + n]));
 	}
-
-	pfm_x86_load_counters(cpu, mon);
+	if (fixed != cpu->fixed)
+		pfm_x86_write_fixed(cpu, fixed);
 }
 
-noinline void pfm_x86_start_each(struct pfm_x86_cpu *cpu, struct pfm_set *set)
+/* An NMI may find perf in the middle of a change, with its counters off. */
+void pfm_x86_write_ctrl(u64 ours)
 {
-	WRITE_ONCE(cpu->in_flux, true);
-	barrier();
-	cpu->enabled = cpu->live_ctrl;
-	pfm_x86_select(cpu, set, set->used_pmds);
-	barrier();
-	WRITE_ONCE(cpu->in_flux, false);
+	if (likely(this_cpu_read(cpu_hw_events.enabled)))
+		ours |= this_cpu_read(pfm_x86_cpu.idle_ctrl);
+	wrmsrl(pfm_x86.global_ctrl, ours);
 }
 
-void pfm_x86_start(struct pfm_monitor *mon)
+static noinline void pfm_x86_enable_selectors(u64 counters)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
+	u64 changed = pfm_x86.global_ctrl ? 0 : cpu->enabled ^ counters;
 
-	/* A monitor that uses no counter has no business with the control. */
-	if (likely(cpu->live))
-		__pfm_x86_start(cpu, mon);
+	WRITE_ONCE(cpu->enabled, counters);
+	pfm_x86_update_selectors(cpu, changed | (cpu->host_only & counters));
+	if (pfm_x86.global_ctrl)
+		pfm_x86_write_ctrl(counters);
 }
 
-noinline void pfm_x86_stop_each(struct pfm_x86_cpu *cpu)
+void pfm_x86_enable(u64 counters)
 {
-	unsigned int num;
+	u64 bits = pfm_x86_global_bits(counters);
 
-	/* Not pfm_x86_select(): an NMI stops all, whatever it interrupted. */
-	pfm_for_each_reg(num, READ_ONCE(cpu->enabled))
-		pfm_x86_write_selector(cpu, num, 0);
-	WRITE_ONCE(cpu->enabled, 0);
+	if (unlikely(!pfm_x86.global_ctrl || this_cpu_read(pfm_x86_cpu.host_only)))
+		return pfm_x86_enable_selectors(bits);
+
+	this_cpu_write(pfm_x86_cpu.enabled, bits);
+	pfm_x86_write_ctrl(bits);
 }
 
-void pfm_x86_save(struct pfm_monitor *mon)
+u64 pfm_x86_read(u64 counters, s64 *offsets)
 {
-	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
+	u64 sign = pfm_x86.sign_bit, overflowed = 0;
+	unsigned long counter;
 
-	if (likely(cpu->live))
-		__pfm_x86_save(cpu, mon, 0);
+	pfm_for_each_reg(counter, counters) {
+		u64 raw;
+
+		rdpmcl(pfm_x86.indexes[counter], raw);
+		offsets[counter] = (raw ^ sign) - sign;
+		if (unlikely(offsets[counter] >= 0))
+			overflowed |= BIT_ULL(counter);
+	}
+	return overflowed;
+}
+
+void pfm_x86_write(unsigned int counter, s64 offset)
+{
+	wrmsrl(pfm_x86.addresses[counter], offset & pfm_x86.counter_bits);
+}
+
+void pfm_x86_clear_status(u64 status)
+{
+	if (likely(pfm_x86.global_ack))
+		wrmsrl(pfm_x86.global_ack, status);
+}
+
+/* Each overflow sends an NMI, unless the processor merges them. */
+void pfm_x86_expect_nmis(struct pfm_x86_cpu *cpu, unsigned int count)
+{
+	if (!time_after(jiffies, cpu->late_until))
+		count += cpu->late_nmis;
+
+	cpu->late_nmis = min_t(unsigned int, count, PFM_X86_MAX_GENERAL);
+	cpu->late_until = jiffies + PFM_X86_NMI_LATENCY;
+}
+NOKPROBE_SYMBOL(pfm_x86_expect_nmis);
+
+/* @count reasons for an NMI are about to be removed. */
+void pfm_x86_note_causes(unsigned int count)
+{
+	if (likely(in_nmi()))
+		this_cpu_add(pfm_x86_cpu.causes, count);
+	else if (count)
+		pfm_x86_expect_nmis(this_cpu_ptr(&pfm_x86_cpu), count);
+}
+
+/* A PEBS counter interrupts through its buffer instead. */
+void pfm_x86_acknowledge(u64 counters)
+{
+	u64 interrupting = counters & ~this_cpu_read(pfm_x86_cpu.pebs_enable);
+
+	pfm_x86_note_causes(likely(is_power_of_2(interrupting)) ? 1 : hweight64(interrupting));
+	pfm_x86_clear_status(pfm_x86_global_bits(counters));
 }

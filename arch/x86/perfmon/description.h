@@ -83,6 +83,7 @@ int pfm_x86_register(struct pfm_pmu *pmu);
 	.name		= "PEBS_ENABLE",				\
 	.addr		= MSR_IA32_PEBS_ENABLE,				\
 	.rsvd		= ~1ULL,					\
+	.names_precise	= true,						\
 }
 
 #endif /* _X86_PERFMON_DESCRIPTION_H */

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The sampling formats "pebs_core" and "pebs": two headers for the same records.
- * pebs.c fills their buffers, and finds the counter's reload value in private[0].
- * private[1] is its own.
+ * pebs.c fills their buffers.
  */
 #include <uapi/linux/perfmon_pebs.h>
 
-#include "glue.h"
+#include "events.h"
+#include "pebs.h"
 
 static_assert(sizeof(struct pfm_pebs_core_smpl_arg) == 72);
 static_assert(sizeof(struct pfm_pebs_core_smpl_hdr) == 144);
@@ -18,6 +18,8 @@ static_assert(sizeof(struct pfm_pebs_smpl_hdr) == 128);
 #define PEBS_CORE_START		256
 #define PEBS_CORE_RECORD	sizeof(struct pfm_pebs_core_smpl_entry)
 #define PEBS_CORE_MIN_SIZE	544
+
+#define PEBS_NO_COUNTER	"a PEBS buffer with no PEBS counter: set bit 0 of pmc17 and write pmd0"
 
 static int pebs_check_period(const char *what, u64 value)
 {
@@ -32,10 +34,10 @@ static int pebs_check_period(const char *what, u64 value)
 	return 0;
 }
 
-static int pebs_check_support(void)
+static int pebs_check_support(const struct pfm_pmu *pmu)
 {
-	if (!(pfm_pmu->pmc_mask & BIT_ULL(PFM_X86_PEBS_ENABLE)))
-		return pfm_refuse(-EINVAL, "the %s PMU offers no PEBS here", pfm_pmu->name);
+	if (!(pmu->pmc_mask & BIT_ULL(PFM_X86_PEBS_ENABLE)))
+		return pfm_refuse(-EINVAL, "the %s PMU offers no PEBS here", pmu->name);
 	return 0;
 }
 
@@ -49,7 +51,7 @@ static int pebs_check_pmd(const struct pfarg_pmd *req)
 	       pebs_check_period("pmd0: reg_long_reset", req->reg_long_reset);
 }
 
-static int pebs_check_set(const struct pfm_set *set)
+static int pebs_check_set(const struct pfm_registers *set)
 {
 	if (!set->precise_pmds)
 		return 0;
@@ -64,30 +66,11 @@ static int pebs_check_set(const struct pfm_set *set)
 	       pfm_x86_check_pebs_event(set->pmcs[0]);
 }
 
-static int pebs_check_sets(const struct pfm_monitor *mon)
-{
-	const struct pfm_set *set;
-	u64 precise = 0;
-
-	pfm_for_each_set(set, mon) {
-		int err = pebs_check_set(set);
-
-		if (err)
-			return err;
-		precise |= set->precise_pmds;
-	}
-
-	if (!precise)
-		return pfm_refuse(-EINVAL,
-				  "a PEBS buffer with no PEBS counter: set bit 0 of pmc17 and write pmd0");
-	return 0;
-}
-
-static int pebs_core_validate(const void *data, u64 *size)
+static int pebs_core_validate(const struct pfm_pmu *pmu, const void *data, u64 *size)
 {
 	const struct pfm_pebs_core_smpl_arg *arg = data;
 	u64 capacity = div_u64(arg->buf_size, PEBS_CORE_RECORD);
-	int err = pebs_check_support() ?: pebs_check_period("cnt_reset", arg->cnt_reset);
+	int err = pebs_check_support(pmu) ?: pebs_check_period("cnt_reset", arg->cnt_reset);
 
 	if (err)
 		return err;
@@ -106,14 +89,14 @@ static int pebs_core_validate(const void *data, u64 *size)
 	return 0;
 }
 
-static void pebs_core_init(struct pfm_buffer *buf, const void *data)
+static void pebs_core_init(const struct pfm_pmu *pmu, struct pfm_buffer *buf, const void *data)
 {
 	const struct pfm_pebs_core_smpl_arg *arg = data;
 	struct pfm_pebs_core_smpl_hdr *hdr = buf->data;
 
 	buf->start = PEBS_CORE_START;
 	buf->limit = buf->start + (arg->intr_thres - 1) * PEBS_CORE_RECORD;
-	buf->private[0] = arg->cnt_reset;
+	buf->reload = arg->cnt_reset;
 
 	hdr->buf_size = arg->buf_size;
 	hdr->start_offs = buf->start - sizeof(*hdr);
@@ -142,14 +125,15 @@ static struct pfm_format pebs_core_format = {
 	.init		= pebs_core_init,
 	.publish	= pebs_core_publish,
 	.check_pmd	= pebs_check_pmd,
-	.check_sets	= pebs_check_sets,
+	.check_set	= pebs_check_set,
+	.no_precise_pmd	= PEBS_NO_COUNTER,
 };
 
-static int pebs_validate(const void *data, u64 *size)
+static int pebs_validate(const struct pfm_pmu *pmu, const void *data, u64 *size)
 {
 	const struct pfm_pebs_smpl_arg *arg = data;
 	size_t min = sizeof(struct pfm_pebs_smpl_hdr) + pfm_x86.pebs_entry_size;
-	int err = pebs_check_support() ?: pebs_check_period("cnt_reset[0]", arg->cnt_reset[0]);
+	int err = pebs_check_support(pmu) ?: pebs_check_period("cnt_reset[0]", arg->cnt_reset[0]);
 
 	if (err)
 		return err;
@@ -160,7 +144,7 @@ static int pebs_validate(const void *data, u64 *size)
 	return 0;
 }
 
-static void pebs_init(struct pfm_buffer *buf, const void *data)
+static void pebs_init(const struct pfm_pmu *pmu, struct pfm_buffer *buf, const void *data)
 {
 	const struct pfm_pebs_smpl_arg *arg = data;
 	size_t size = pfm_x86.pebs_entry_size;
@@ -171,7 +155,7 @@ static void pebs_init(struct pfm_buffer *buf, const void *data)
 
 	buf->start = sizeof(*hdr);
 	buf->limit = buf->start + (capacity - spare - 1) * size;
-	buf->private[0] = arg->cnt_reset[0];
+	buf->reload = arg->cnt_reset[0];
 
 	hdr->buf_size = buf->size;
 	hdr->pebs_size = capacity * size;
@@ -197,7 +181,8 @@ static struct pfm_format pebs_format = {
 	.init		= pebs_init,
 	.publish	= pebs_publish,
 	.check_pmd	= pebs_check_pmd,
-	.check_sets	= pebs_check_sets,
+	.check_set	= pebs_check_set,
+	.no_precise_pmd	= PEBS_NO_COUNTER,
 };
 
 static int __init pebs_formats_init(void)

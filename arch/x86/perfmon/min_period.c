@@ -4,39 +4,18 @@
  * Haswell, Broadwell, and for PEBS from Golden Cove on.
  *
  * Shorter periods are refused. But a task switch can leave any number of events
- * to go, so such a counter is set further back, by a lead that every read adds
- * again. Its count stays exact, and its interrupt comes that much later.
+ * to go, so the core then sets the counter further back. Its count stays exact, and
+ * its interrupt comes that much later.
  */
 #include <linux/slab.h>
 
-#include "counters.h"
-
-DEFINE_STATIC_KEY_FALSE(pfm_x86_min_period_key);
+#include "min_period.h"
 
 static unsigned int pfm_x86_min_period(unsigned int num, u64 pmc)
 {
 	if (num < PFM_X86_MAX_GENERAL && (pmc & INTEL_ARCH_EVENT_MASK) == INST_RETIRED_PREC_DIST)
 		return pfm_x86.min_pdir_period;
 	return pfm_x86.min_period;
-}
-
-/* In place of pfm_x86_load_counters() */
-void pfm_x86_load_with_leads(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
-{
-	const struct pfm_set *set = mon->set;
-	unsigned int num;
-
-	pfm_for_each_reg(num, set->used_pmds) {
-		s64 offset = pfm_counter_offset(set->pmds[num].value, PFM_X86_LOW_BITS);
-		s64 least = pfm_x86_min_period(num, set->pmcs[pfm_pmu->pmds[num].pmc]);
-
-		if (cpu->offsets[num] != offset) {
-			cpu->leads[num] = round_up(max_t(s64, offset + least, 0), 2);
-			pfm_x86_write_counter(cpu, num, offset - cpu->leads[num]);
-			cpu->offsets[num] = offset;
-		}
-		pfm_shift_view(mon, num, cpu->leads[num]);
-	}
 }
 
 /* What perf makes of @period, which depends on nothing else in the event */
@@ -66,9 +45,8 @@ int pfm_x86_find_min_periods(struct pfm_pmu *pmu)
 	pfm_x86.min_pebs_period = pfm_x86_ask_perf(probe, 0, 3, 0);
 	kfree(probe);
 
-	if (pfm_x86.min_period || pfm_x86.min_pdir_period) {
+	pmu->min_precise_period = pfm_x86.min_pebs_period;
+	if (pfm_x86.min_period || pfm_x86.min_pdir_period)
 		pmu->min_period = pfm_x86_min_period;
-		static_branch_enable(&pfm_x86_min_period_key);
-	}
 	return 0;
 }

@@ -7,25 +7,11 @@
  */
 #include <linux/jiffies.h>
 #include <linux/kprobes.h>
-#include <linux/sched/clock.h>
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
 #include "counters.h"
-
-/* How late an NMI may be; perf allows the same on AMD. */
-#define PFM_X86_NMI_LATENCY	(HZ / 10)
-
-/* Each counter that has wrapped sends an NMI, unless the processor merges them. */
-void pfm_x86_expect_nmis(struct pfm_x86_cpu *cpu, unsigned int count)
-{
-	if (!time_after(jiffies, cpu->late_until))
-		count += cpu->late_nmis;
-
-	cpu->late_nmis = min_t(unsigned int, count, PFM_X86_MAX_GENERAL);
-	cpu->late_until = jiffies + PFM_X86_NMI_LATENCY;
-}
-NOKPROBE_SYMBOL(pfm_x86_expect_nmis);
+#include "pebs.h"
 
 /* Whether an overflow explains this NMI, even one that has been handled already. */
 static bool pfm_x86_nmi_was_due(struct pfm_x86_cpu *cpu)
@@ -44,55 +30,55 @@ static bool pfm_x86_nmi_was_due(struct pfm_x86_cpu *cpu)
 	return true;
 }
 
-static bool pfm_x86_any_wrapped(struct pfm_x86_cpu *cpu)
+/* Not only the enabled ones, as the interrupted code may just have disabled some. */
+static u64 pfm_x86_with_events(const struct pfm_x86_cpu *cpu)
 {
-	struct pfm_monitor *mon = READ_ONCE(cpu->monitor);
-	unsigned int num;
+	u64 counters = 0;
+	unsigned int n;
 
-	if (!mon)
-		return false;
-	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && READ_ONCE(cpu->pebs_enable) &&
-	    pfm_pebs_at_threshold())
-		return true;
-	pfm_for_each_reg(num, READ_ONCE(mon->set)->used_pmds & cpu->live) {
-		if (pfm_x86_read(num) >= 0)
-			return true;
+	pfm_for_each_reg(n, READ_ONCE(cpu->taken) & PFM_X86_COUNTERS) {
+		if (n < PFM_X86_FIRST_FIXED ? READ_ONCE(cpu->events[n]) :
+		    READ_ONCE(cpu->fixed) &
+		    PFM_X86_FIXED_BITS(n - PFM_X86_FIRST_FIXED, INTEL_FIXED_BITS_MASK))
+			counters |= BIT_ULL(n);
 	}
-	return false;
+	return counters;
 }
 
-/* Leave any overflow to the interrupted code, but hide it from perf's handler. */
-static noinline bool pfm_x86_stand_aside(struct pfm_x86_cpu *cpu)
+/*
+ * The interrupted code will look for overflows. Hide them from perf's handler meanwhile,
+ * and return whether there is one. Selectors are left alone, as that code may be in
+ * the middle of writing them.
+ */
+static noinline bool pfm_x86_defer(struct pfm_x86_cpu *cpu)
 {
-	u64 resources = cpu->live & READ_ONCE(cpu->taken);
+	u64 taken = READ_ONCE(cpu->taken);
+	s64 offsets[PFM_X86_NR_PMDS];
 
-	if (!resources)
+	if (!taken)
 		return false;
 
-	if (READ_ONCE(cpu->enabled))
-		pfm_count_spurious_interrupt();
-
-	/* Even if they are noted as stopped, the write that stops them may be yet to come. */
-	if (READ_ONCE(cpu->in_flux))
-		pfm_handle_interrupt_soon();
-	else
-		pfm_x86_stop(cpu);
-
-	pfm_x86_acknowledge(pfm_x86_status_bits(resources));
-	return pfm_x86_any_wrapped(cpu);
+	if (pfm_x86.global_ctrl) {
+		WRITE_ONCE(cpu->enabled, 0);
+		pfm_x86_write_ctrl(0);
+	}
+	pfm_x86_clear_status(pfm_x86_status_bits(taken));
+	return pfm_x86_read(pfm_x86_with_events(cpu), offsets) ||
+	       (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && READ_ONCE(cpu->pebs_enable) &&
+		pfm_pebs_at_threshold());
 }
 
-static __always_inline void pfm_x86_unmask(void)
+static void pfm_x86_unmask(void)
 {
 	if (pfm_x86.self_masking)
 		apic_write(APIC_LVTPC, APIC_DM_NMI);
 }
 
-/* Give perf's handler, if any, its turn. One of our counters may have @wrapped. */
-static noinline int pfm_x86_pass_on(struct pt_regs *regs, nmi_handler_t perf, bool wrapped)
+/* Give perf's handler, if any, its turn. One of our counters may have @overflowed. */
+static noinline int pfm_x86_pass_on(struct pt_regs *regs, nmi_handler_t perf, bool overflowed)
 {
-	bool due = wrapped || pfm_x86_nmi_was_due(this_cpu_ptr(&pfm_x86_cpu));
-	int handled = wrapped + (perf ? perf(NMI_LOCAL, regs) : 0);
+	bool due = overflowed || pfm_x86_nmi_was_due(this_cpu_ptr(&pfm_x86_cpu));
+	int handled = overflowed + (perf ? perf(NMI_LOCAL, regs) : 0);
 
 	/* Last, so that perf's own order holds; ours are stopped and acknowledged. */
 	if (due)
@@ -119,36 +105,6 @@ static __always_inline int pfm_x86_pass_on_if_needed(struct pt_regs *regs, nmi_h
 	return likely(!status) ? 1 : 1 + perf(NMI_LOCAL, regs);
 }
 
-/* @mon is running. */
-static __always_inline int pfm_x86_interrupt(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon,
-					     struct pt_regs *regs, nmi_handler_t perf)
-{
-	bool wrapped = __pfm_x86_save(cpu, mon, 1);
-	int handled;
-
-	if (unlikely(!pfm_handle_interrupt(mon, regs)))
-		return pfm_x86_pass_on(regs, perf, wrapped);
-
-	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && unlikely(mon->set->precise_pmds))
-		pfm_x86_restore_pebs(cpu, mon);
-	pfm_x86_load_counters(cpu, mon);
-	handled = likely(wrapped) ? pfm_x86_pass_on_if_needed(regs, perf) :
-				    pfm_x86_pass_on(regs, perf, false);
-	__pfm_x86_start(cpu, mon);
-	return handled;
-}
-
-static noinline int pfm_x86_timed_interrupt(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon,
-					    struct pt_regs *regs, nmi_handler_t perf)
-{
-	u64 began = local_clock_noinstr();
-	int handled = pfm_x86_interrupt(cpu, mon, regs, perf);
-
-	pfm_account_interrupt(mon, began);
-	return handled;
-}
-NOKPROBE_SYMBOL(pfm_x86_timed_interrupt);
-
 /**
  * pfm_x86_nmi - handle an NMI for both perfmon and perf
  * @regs: the interrupted registers.
@@ -158,13 +114,22 @@ NOKPROBE_SYMBOL(pfm_x86_timed_interrupt);
  */
 int pfm_x86_nmi(struct pt_regs *regs, nmi_handler_t perf)
 {
-	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
-	struct pfm_monitor *mon = pfm_running();
+	enum pfm_interrupt outcome;
+	unsigned int causes;
+	int handled;
 
-	if (unlikely(!mon || !READ_ONCE(cpu->enabled) || READ_ONCE(cpu->in_flux)))
-		return pfm_x86_pass_on(regs, perf, pfm_x86_stand_aside(cpu));
-	if (unlikely(pfm_times_interrupt(mon)))
-		return pfm_x86_timed_interrupt(cpu, mon, regs, perf);
-	return pfm_x86_interrupt(cpu, mon, regs, perf);
+	this_cpu_write(pfm_x86_cpu.causes, 0);
+	outcome = pfm_begin_interrupt(regs);
+	if (unlikely(outcome != PFM_INTERRUPT_HANDLED))
+		return pfm_x86_pass_on(regs, perf, outcome == PFM_INTERRUPT_PUT_OFF &&
+						   pfm_x86_defer(this_cpu_ptr(&pfm_x86_cpu)));
+
+	causes = this_cpu_read(pfm_x86_cpu.causes);
+	if (unlikely(causes > 1))
+		pfm_x86_expect_nmis(this_cpu_ptr(&pfm_x86_cpu), causes - 1);
+	handled = likely(causes) ? pfm_x86_pass_on_if_needed(regs, perf) :
+				   pfm_x86_pass_on(regs, perf, false);
+	pfm_end_interrupt();
+	return handled;
 }
 NOKPROBE_SYMBOL(pfm_x86_nmi);

@@ -10,6 +10,8 @@
 #include <uapi/linux/perfmon_pebs.h>
 
 #include "counters.h"
+#include "pebs.h"
+#include "user.h"
 
 /* A record with %PFM_PEBS_GROUPS */
 struct pfm_pebs_adaptive {
@@ -58,14 +60,18 @@ static size_t pfm_pebs_record_size(void)
  * PEBS on this CPU has passed to perfmon. perf's note of the register stays as it
  * is, because KVM hands that note to the processor.
  */
-void pfm_pebs_take(void)
+void pfm_pebs_acquire(void)
 {
 	if (pfm_x86.pebs_adaptive)
 		wrmsrl(MSR_PEBS_DATA_CFG, PFM_PEBS_GROUPS);
 }
 
-void pfm_pebs_give(void)
+void pfm_pebs_release(void)
 {
+	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
+
+	if (cpu->pebs_enable)
+		pfm_x86_write_pebs_enable(cpu, 0);
 	if (pfm_x86.pebs_adaptive)
 		wrmsrl(MSR_PEBS_DATA_CFG, this_cpu_read(cpu_hw_events.active_pebs_data_cfg));
 }
@@ -87,27 +93,10 @@ void pfm_pebs_cpu_up(void)
 	wrmsrl(MSR_PEBS_DATA_CFG, 0);
 }
 
-/*
- * Hardware reloads this counter, so it can have no lead, and is set back. A thread
- * that always stops short of its record would get none: each period so spent is lost.
- */
-static noinline void pfm_pebs_put_off(struct pfm_monitor *mon, struct pfm_pmd *pmd)
-{
-	u64 *put_off = &mon->buffer.private[1], period = 1 - mon->buffer.private[0];
-
-	*put_off += pmd->value + pfm_x86.min_pebs_period;
-	if (*put_off >= period) {
-		*put_off -= period;
-		mon->gaps.lost_samples++;
-	}
-	pfm_move_counter(pmd, -(u64)pfm_x86.min_pebs_period);
-}
-
-void pfm_pebs_restore(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
+void pfm_pebs_arm(const struct pfm_buffer *buf)
 {
 	struct debug_store *ds = this_cpu_ptr(&cpu_debug_store);
-	const struct pfm_buffer *buf = &mon->buffer;
-	struct pfm_pmd *pmd = &mon->set->pmds[0];
+	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
 	size_t size = pfm_pebs_record_size();
 	size_t room = (size_t)(ds->pebs_absolute_maximum - ds->pebs_buffer_base) / size;
 	size_t until_full = pfm_buffer_full(buf) ? 1 :
@@ -118,19 +107,19 @@ void pfm_pebs_restore(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon)
 	cpu->pebs_threshold = ds->pebs_buffer_base +
 			      min(room - PFM_PEBS_SPARE_RECORDS, until_full) * size;
 	ds->pebs_interrupt_threshold = cpu->pebs_threshold;
-	ds->pebs_event_reset[0] = buf->private[0] & pfm_x86.counter_bits;
-	if (-pmd->value < pfm_x86.min_pebs_period && pmd->value)
-		pfm_pebs_put_off(mon, pmd);
+	ds->pebs_event_reset[0] = buf->reload & pfm_x86.counter_bits;
+	if (!cpu->pebs_enable)
+		pfm_x86_write_pebs_enable(cpu, BIT_ULL(0));
 }
 
 /* The instruction that entered the kernel is a user event with a kernel state. */
-static noinline void pfm_pebs_hide_kernel(struct pfm_monitor *mon, u64 ip, u64 cx,
+static noinline void pfm_pebs_hide_kernel(struct task_struct *task, u64 ip, u64 cx,
 					  struct pfm_pebs_smpl_entry *entry)
 {
 	if (pfm_x86_in_syscall_entry(ip))
 		ip = cx;
 	else if (ip >= TASK_SIZE_MAX)
-		ip = pfm_x86_user_ip(mon->task ?: current, NULL);
+		ip = pfm_x86_user_ip(task, NULL);
 
 	memset(entry, 0, pfm_x86.pebs_entry_size);
 	entry->ip = ip < TASK_SIZE_MAX ? ip : 0;
@@ -162,7 +151,7 @@ static __always_inline u64 pfm_pebs_address_bits(const struct pfm_pebs_smpl_entr
 }
 
 /* In the window, because user space can watch the buffer. */
-static noinline void pfm_pebs_censor(struct pfm_monitor *mon, void *window, void *end, size_t size)
+static noinline void pfm_pebs_censor(struct task_struct *task, void *window, void *end, size_t size)
 {
 	for (void *next = window; next < end; next += size) {
 		struct pfm_pebs_smpl_entry *entry = next;
@@ -173,23 +162,23 @@ static noinline void pfm_pebs_censor(struct pfm_monitor *mon, void *window, void
 		if (size > offsetof(typeof(*entry), exact_ip))
 			highest = max(highest, entry->exact_ip);
 		if (highest >= TASK_SIZE_MAX)
-			pfm_pebs_hide_kernel(mon, entry->ip, entry->ecx, entry);
+			pfm_pebs_hide_kernel(task, entry->ip, entry->ecx, entry);
 	}
 }
 
 /* Formats 0 to 3 are each a longer part of the entry. */
-static void pfm_pebs_copy(struct pfm_monitor *mon, void *to, void *window, size_t count,
+static void pfm_pebs_copy(struct task_struct *task, void *to, void *window, size_t count,
 			  bool kernel)
 {
 	size_t size = pfm_x86.pebs_entry_size;
 	void *end = window + count * size;
 
 	if (!kernel && unlikely(pfm_pebs_address_bits(window, end, size) >= TASK_SIZE_MAX))
-		pfm_pebs_censor(mon, window, end, size);
+		pfm_pebs_censor(task, window, end, size);
 	memcpy(to, window, count * size);
 }
 
-static void pfm_pebs_convert(struct pfm_monitor *mon, struct pfm_pebs_smpl_entry *entry,
+static void pfm_pebs_convert(struct task_struct *task, struct pfm_pebs_smpl_entry *entry,
 			     const struct pfm_pebs_adaptive *record, size_t count,
 			     bool kernel)
 {
@@ -199,7 +188,7 @@ static void pfm_pebs_convert(struct pfm_monitor *mon, struct pfm_pebs_smpl_entry
 		const struct pebs_gprs *regs = &record->regs;
 
 		if (unlikely(max3(regs->ip, record->basic.ip, record->memory.address) > limit)) {
-			pfm_pebs_hide_kernel(mon, min(regs->ip, record->basic.ip), regs->cx, entry);
+			pfm_pebs_hide_kernel(task, min(regs->ip, record->basic.ip), regs->cx, entry);
 			continue;
 		}
 
@@ -216,34 +205,34 @@ static void pfm_pebs_convert(struct pfm_monitor *mon, struct pfm_pebs_smpl_entry
 	}
 }
 
-/* Returns how many records the hardware made. */
-static size_t pfm_pebs_drain(struct pfm_monitor *mon, bool kernel)
+static void pfm_pebs_empty_window(struct pfm_precise *precise)
 {
 	struct debug_store *ds = this_cpu_ptr(&cpu_debug_store);
 	void *window = (void *)(unsigned long)ds->pebs_buffer_base;
 	size_t room = ds->pebs_absolute_maximum - ds->pebs_buffer_base;
 	size_t filled = min_t(size_t, ds->pebs_index - ds->pebs_buffer_base, room);
-	struct pfm_buffer *buf = &mon->buffer;
+	struct pfm_buffer *buf = precise->buffer;
 	size_t size = pfm_pebs_record_size();
 	size_t made = filled / size, kept;
 
 	if (!made)
-		return 0;
+		return;
 
 	kept = min(made, (buf->size - buf->used) / pfm_x86.pebs_entry_size);
 	if (pfm_x86.pebs_adaptive)
-		pfm_pebs_convert(mon, buf->data + buf->used, window, kept, kernel);
+		pfm_pebs_convert(precise->task, buf->data + buf->used, window, kept,
+				 precise->kernel);
 	else
-		pfm_pebs_copy(mon, buf->data + buf->used, window, kept, kernel);
+		pfm_pebs_copy(precise->task, buf->data + buf->used, window, kept, precise->kernel);
 
 	buf->used += kept * pfm_x86.pebs_entry_size;
 	buf->count += kept;
 	buf->format->publish(buf);
 
 	/* A full window drops records without a trace: own up to one at least. */
-	mon->gaps.lost_samples += made - kept + (filled + size > room);
+	precise->lost = made - kept + (filled + size > room);
+	precise->records = made;
 	ds->pebs_index = ds->pebs_buffer_base;
-	return made;
 }
 
 bool pfm_pebs_at_threshold(void)
@@ -253,40 +242,14 @@ bool pfm_pebs_at_threshold(void)
 	return ds->pebs_index >= ds->pebs_interrupt_threshold;
 }
 
-/* Finish __pfm_x86_save() by taking the records of counter 0. */
-bool pfm_pebs_save(struct pfm_x86_cpu *cpu, struct pfm_monitor *mon, unsigned int nmis)
+void pfm_pebs_drain(struct pfm_precise *precise)
 {
-	struct pfm_set *set = mon->set;
-	unsigned int causes = set->wrapped + pfm_pebs_at_threshold();
-	struct pfm_pmd *pmd = &set->pmds[0];
-	u64 reload = mon->buffer.private[0];
-	s64 offset = pfm_x86_read_hardware(0);
-	size_t records;
-
 	/* First, because an empty window no longer explains an NMI. */
-	if (causes > nmis)
-		pfm_x86_expect_nmis(cpu, causes - nmis);
+	pfm_x86_note_causes(pfm_pebs_at_threshold());
 	barrier();
 
-	records = pfm_pebs_drain(mon, set->kernel_pmds & BIT_ULL(0));
-	cpu->offsets[0] = offset;
-	pfm_x86_acknowledge(cpu->live_ctrl | GLOBAL_STATUS_BUFFER_OVF);
-
-	/* Each record took a period, and the event that was spent on arming. */
-	pmd->bias -= records * (1 - reload);
-	pmd->value = offset;
-
-	/* Being armed cannot be saved: disarm, and overflow again on the next event. */
-	if (offset >= 0) {
-		pfm_x86_write_pebs_enable(cpu, 0);
-		pfm_move_counter(pmd, -1);
-	}
-
-	/* To the core a full buffer is an overflow, and the events since its overshoot. */
-	if (pfm_buffer_full(&mon->buffer)) {
-		pfm_move_counter(pmd, min(pmd->value - reload, ~pmd->long_reset));
-		set->pending |= BIT_ULL(0);
-		set->wrapped++;
-	}
-	return causes || set->wrapped;
+	pfm_pebs_empty_window(precise);
+	pfm_x86_clear_status(pfm_x86_status_bits(BIT_ULL(0) | PFM_X86_PEBS));
+	if (precise->armed)
+		pfm_x86_write_pebs_enable(this_cpu_ptr(&pfm_x86_cpu), 0);
 }

@@ -4,10 +4,16 @@
  */
 #include <linux/export.h>
 
-#include "../events/perf_event.h"
-#include "glue.h"
+#include "counters.h"
+#include "events.h"
+#include "foreign.h"
+#include "min_period.h"
+#include "pebs.h"
+#include "share.h"
+#include "user.h"
 
-struct pfm_x86_config pfm_x86 __read_mostly;
+/* A write to Intel's general counters sign-extends bit 31, so that is the range. */
+#define PFM_X86_LOW_BITS	GENMASK_ULL(30, 0)
 
 static int pfm_x86_unsupported(const char *why)
 {
@@ -83,24 +89,48 @@ int pfm_x86_probe(struct pfm_x86_hardware *hw)
 }
 EXPORT_SYMBOL_GPL(pfm_x86_probe);
 
-static const struct pfm_arch pfm_x86_arch = {
-	.available		= pfm_x86_available,
-	.claim			= pfm_x86_claim,
-	.release		= pfm_x86_release,
+/* A session's private word says that it holds the PEBS windows. */
+static int pfm_x86_reserve(struct pfm_reservation *session, const struct pfm_registers *set)
+{
+	int err;
+
+	if (!IS_ENABLED(CONFIG_CPU_SUP_INTEL) || !set->precise_pmds || session->private)
+		return 0;
+
+	err = pfm_pebs_get_windows();
+	session->private = err ? NULL : session;
+	return err;
+}
+
+static void pfm_x86_unreserve(struct pfm_reservation *session)
+{
+	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && session->private)
+		pfm_pebs_put_windows();
+}
+
+static const struct pfm_pmu_ops pfm_x86_ops = {
 	.check_pmc		= pfm_x86_check_pmc,
+	.reserve		= pfm_x86_reserve,
+	.unreserve		= pfm_x86_unreserve,
 	.may_read_in_user_mode	= pfm_x86_may_read_in_user_mode,
-	.prepare		= pfm_x86_prepare,
-	.cpu_down		= pfm_x86_give_all,
+	.event			= pfm_x86_event,
+	.counters_for		= pfm_x86_counters_for,
+	.foreign		= pfm_x86_foreign,
+	.name_foreign		= pfm_x86_name_foreign,
+	.acquire		= pfm_x86_acquire,
+	.release		= pfm_x86_release,
+	.allow_reads		= pfm_x86_allow_reads,
+	.select			= pfm_x86_select,
+	.enable			= pfm_x86_enable,
+	.read			= pfm_x86_read,
+	.write			= pfm_x86_write,
+	.acknowledge		= pfm_x86_acknowledge,
+	.user_ip		= pfm_x86_user_ip,
 #ifdef CONFIG_CPU_SUP_INTEL
 	.cpu_up			= pfm_pebs_cpu_up,
+	.arm_precise		= pfm_pebs_arm,
+	.drain_precise		= pfm_pebs_drain,
 #endif
-	.enter			= pfm_x86_enter,
-	.leave			= pfm_x86_leave,
-	.restore		= pfm_x86_restore,
-	.start			= pfm_x86_start,
-	.save			= pfm_x86_save,
-	.read			= pfm_x86_read,
-	.user_ip		= pfm_x86_user_ip,
 };
 
 /**
@@ -127,17 +157,20 @@ int pfm_x86_register(struct pfm_pmu *pmu)
 		pfm_x86.global_ack = intel ? MSR_CORE_PERF_GLOBAL_OVF_CTRL :
 					     MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR;
 	}
-	pfm_x86.unused_bits = 64 - x86_pmu.cntval_bits;
+	pfm_x86.sign_bit = BIT_ULL(x86_pmu.cntval_bits - 1);
 	pfm_x86.counter_bits = x86_pmu.cntval_mask;
 	pfm_x86.self_masking = intel;
 	pfm_x86.absent_events = pfm_x86_find_absent_events();
 	pfm_for_each_reg(num, pmu->pmd_mask) {
 		pfm_x86.indexes[num] = pmu->pmds[num].index;
 		pfm_x86.addresses[num] = pmu->pmds[num].addr;
+		pmu->low_bits[num] = PFM_X86_LOW_BITS;
 	}
+	pfm_for_each_reg(num, pmu->pmd_mask & PFM_X86_GENERAL)
+		pfm_x86.selectors[num] = pmu->pmcs[num].addr;
 
-	pmu->arch = &pfm_x86_arch;
-	pmu->low_bits = PFM_X86_LOW_BITS;
+	pmu->ops = &pfm_x86_ops;
+	pmu->precise_unit = PFM_X86_PEBS;
 	pmu->counter_mask = pmu->pmd_mask;
 	return pfm_register_pmu(pmu);
 }

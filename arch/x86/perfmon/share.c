@@ -2,13 +2,16 @@
 /*
  * Passing resources between perf and perfmon on one CPU.
  *
- * perfmon takes a resource when a monitor needs it, and keeps it until perf asks,
+ * perfmon acquires a resource when a monitor needs it, and keeps it until perf asks,
  * so that switching between monitors, or to a task that nobody measures, costs
  * nothing here. Unless noted, this runs on the CPU itself with interrupts off.
  */
-#include <linux/rcupdate.h>
+#include <asm/tlbflush.h>
 
 #include "counters.h"
+#include "foreign.h"
+#include "pebs.h"
+#include "share.h"
 
 /* The constraints of the events being scheduled, less perfmon's resources */
 struct pfm_x86_constraints {
@@ -18,59 +21,9 @@ struct pfm_x86_constraints {
 
 static DEFINE_PER_CPU(struct pfm_x86_constraints, pfm_x86_constraints);
 
-static bool pfm_x86_is_cpu_wide(const struct perf_event *event)
-{
-	return !(event->attach_state & PERF_ATTACH_TASK);
-}
-
-/* What @event holds when perf has put it at index @idx */
-static u64 pfm_x86_resources_of(struct perf_event *event, int idx)
-{
-	u64 resources = event->attr.precise_ip ? PFM_X86_PEBS : 0;
-
-	if (idx >= 0 && idx < PFM_X86_MAX_GENERAL)
-		resources |= (is_counter_pair(&event->hw) ? 3ULL : 1ULL) << idx;
-	else if (idx >= INTEL_PMC_IDX_FIXED && idx < INTEL_PMC_IDX_FIXED + PFM_X86_MAX_FIXED)
-		resources |= BIT_ULL(idx - INTEL_PMC_IDX_FIXED + PFM_X86_FIRST_FIXED);
-	return resources;
-}
-
-static u64 pfm_x86_held(struct cpu_hw_events *cpuc, bool cpu_wide_only)
-{
-	int count = READ_ONCE(cpuc->n_events);
-	u64 resources = 0;
-
-	for (int i = 0; i < count; i++) {
-		struct perf_event *event = READ_ONCE(cpuc->event_list[i]);
-
-		if (event && (!cpu_wide_only || pfm_x86_is_cpu_wide(event)))
-			resources |= pfm_x86_resources_of(event, READ_ONCE(cpuc->assign[i]));
-	}
-	return resources;
-}
-
-/* A snapshot, from any CPU. RCU keeps an event that is being removed. */
-u64 pfm_x86_kept_by_perf(int cpu)
-{
-	struct cpu_hw_events *cpuc = per_cpu_ptr(&cpu_hw_events, cpu);
-
-	if (!READ_ONCE(cpuc->n_events))
-		return 0;
-
-	guard(rcu)();
-	/* That CPU may be rescheduling; pfm_x86_claim() says why that is safe. */
-	return data_race(pfm_x86_held(cpuc, true));
-}
-
-static u64 pfm_x86_reserved_on(int cpu)
-{
-	return READ_ONCE(pfm_x86_thread_reserved) |
-	       READ_ONCE(per_cpu(pfm_x86_cpu.reserved, cpu));
-}
-
 /* Those of the counters in @c on which @event avoids @resources */
-static u64 pfm_x86_allowed(const struct perf_event *event,
-			   const struct event_constraint *c, u64 resources)
+static u64 pfm_x86_allowed(const struct perf_event *event, const struct event_constraint *c,
+			   u64 resources)
 {
 	u64 taken = pfm_x86_global_bits(resources);
 
@@ -85,37 +38,62 @@ static u64 pfm_x86_allowed(const struct perf_event *event,
 int pfm_x86_admit(struct perf_event *event, struct event_constraint *constraint)
 {
 	if (!pfm_x86_is_cpu_wide(event) || event->cpu < 0 ||
-	    pfm_x86_allowed(event, constraint, pfm_x86_reserved_on(event->cpu)))
+	    pfm_x86_allowed(event, constraint, pfm_reserved_counters(event->cpu, false)))
 		return 0;
 	return -EBUSY;
 }
 
-struct event_constraint **pfm_x86_constrain(struct cpu_hw_events *cpuc, int n,
-					    int *min_weight)
+/* Make event @i of perf avoid @resources, and put it at @place in the list. */
+static int pfm_x86_narrow(struct cpu_hw_events *cpuc, int i, u64 resources, int place)
 {
-	struct pfm_x86_constraints *narrowed;
-	u64 live, reserved;
+	struct pfm_x86_constraints *narrowed = this_cpu_ptr(&pfm_x86_constraints);
+	struct event_constraint *c = &narrowed->copies[place];
+
+	*c = *cpuc->event_constraint[i];
+	c->idxmsk64 = pfm_x86_allowed(cpuc->event_list[i], c, resources);
+	c->weight = hweight64(c->idxmsk64);
+	narrowed->list[place] = c;
+	return c->weight;
+}
+
+static bool pfm_x86_cpu_wide_events_avoid(struct cpu_hw_events *cpuc, int n, u64 resources)
+{
+	int count = 0;
+
+	for (int i = 0; i < n; i++) {
+		if (pfm_x86_is_cpu_wide(cpuc->event_list[i]) &&
+		    !pfm_x86_narrow(cpuc, i, resources, count++))
+			return false;
+	}
+	return !count || !perf_assign_events(this_cpu_ptr(&pfm_x86_constraints)->list, count, 1,
+					     X86_PMC_IDX_MAX, X86_PMC_IDX_MAX, NULL);
+}
+
+/*
+ * A task's events avoid the live monitors. CPU-wide ones avoid every session if they
+ * can, and otherwise only those that do not yield.
+ */
+struct event_constraint **pfm_x86_constrain(struct cpu_hw_events *cpuc, int n, int *min_weight)
+{
+	u64 incoming, live, reserved, yielding;
 
 	/* A trial, which belongs to no CPU */
 	if (cpuc->is_fake)
 		return cpuc->event_constraint;
 
-	narrowed = this_cpu_ptr(&pfm_x86_constraints);
-	live = this_cpu_read(pfm_x86_cpu.live);
-	reserved = live | pfm_x86_reserved_on(smp_processor_id());
+	incoming = this_cpu_read(pfm_x86_cpu.incoming);
+	live = pfm_counters_in_use() | incoming;
+	reserved = pfm_reserved_counters(smp_processor_id(), false) | (incoming ? live : 0);
+	yielding = pfm_reserved_counters(smp_processor_id(), true) & ~reserved;
+	if (yielding && pfm_x86_cpu_wide_events_avoid(cpuc, n, reserved | yielding))
+		reserved |= yielding;
 
 	for (int i = 0; i < n; i++) {
-		struct perf_event *event = cpuc->event_list[i];
-		struct event_constraint *c = &narrowed->copies[i];
+		u64 avoided = pfm_x86_is_cpu_wide(cpuc->event_list[i]) ? reserved : live;
 
-		*c = *cpuc->event_constraint[i];
-		c->idxmsk64 = pfm_x86_allowed(event, c,
-					      pfm_x86_is_cpu_wide(event) ? reserved : live);
-		c->weight = hweight64(c->idxmsk64);
-		*min_weight = min(*min_weight, c->weight);
-		narrowed->list[i] = c;
+		*min_weight = min(*min_weight, pfm_x86_narrow(cpuc, i, avoided, i));
 	}
-	return narrowed->list;
+	return this_cpu_ptr(&pfm_x86_constraints)->list;
 }
 
 /* An NMI may change our bits between the computing and the writing. */
@@ -126,7 +104,7 @@ void pfm_x86_write_shared(unsigned int msr, u64 perf_bits)
 	u64 seen;
 
 	if (msr == MSR_CORE_PERF_FIXED_CTR_CTRL) {
-		/* perf notes this only afterwards, and pfm_x86_write_fixed() may come first. */
+		/* perf notes this only afterwards, and a write of ours may come first. */
 		this_cpu_write(cpu_hw_events.active_fixed_ctrl_val, perf_bits);
 	} else {
 		ours = &cpu->enabled;
@@ -146,129 +124,108 @@ void pfm_x86_write_shared(unsigned int msr, u64 perf_bits)
 	} while (seen != READ_ONCE(*ours));
 }
 
-/* Likewise, perf's NMI may change its fields. */
-void pfm_x86_write_fixed(struct pfm_x86_cpu *cpu, u64 fields)
-{
-	u64 seen;
-
-	WRITE_ONCE(cpu->fixed, fields);
-	do {
-		seen = this_cpu_read(cpu_hw_events.active_fixed_ctrl_val);
-		wrmsrl(MSR_CORE_PERF_FIXED_CTR_CTRL, seen | fields);
-	} while (seen != this_cpu_read(cpu_hw_events.active_fixed_ctrl_val));
-}
-
-/* Leave taken resources that are not counting disabled and at zero. */
-static void pfm_x86_blank(struct pfm_x86_cpu *cpu, u64 resources)
-{
-	unsigned int num;
-	u64 fields = 0;
-
-	if (cpu->pebs_enable && resources & (PFM_X86_PEBS | BIT_ULL(0)))
-		pfm_x86_write_pebs_enable(cpu, 0);
-
-	pfm_for_each_reg(num, resources & PFM_X86_GENERAL)
-		pfm_x86_write_selector(cpu, num, 0);
-	pfm_for_each_reg(num, (resources & PFM_X86_FIXED) >> PFM_X86_FIRST_FIXED)
-		fields |= PFM_X86_FIXED_BITS(num, INTEL_FIXED_BITS_MASK);
-	/* Only if need be: while a monitor is live, an NMI can change the other fields. */
-	if (READ_ONCE(cpu->fixed) & fields)
-		pfm_x86_write_fixed(cpu, cpu->fixed & ~fields);
-
-	pfm_x86_zero_counters(cpu, resources & PFM_X86_COUNTERS);
-}
-
 static void pfm_x86_set_taken(struct pfm_x86_cpu *cpu, u64 taken)
 {
 	WRITE_ONCE(cpu->taken, taken);
 	WRITE_ONCE(cpu->idle_ctrl, cpu->perf_ctrl & ~pfm_x86_global_bits(taken));
 }
 
-/* Take whatever the live monitor still lacks. It is not counting. */
-void pfm_x86_take(struct pfm_x86_cpu *cpu)
+/* The hooks may have been off, so nothing is known. */
+static void pfm_x86_begin_sharing(struct pfm_x86_cpu *cpu)
+{
+	if (pfm_x86.global_ctrl)
+		rdmsrl(pfm_x86.global_ctrl, cpu->perf_ctrl);
+	perf_events_lapic_init();
+	if (!cpu->has_reader && this_cpu_read(cpu_tlbstate.cr4) & X86_CR4_PCE)
+		pfm_counters_exposed(true);
+}
+
+/* perf leaves a counter that it no longer uses with its selector disabled. */
+bool pfm_x86_acquire(u64 resources, bool insist)
 {
 	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
-	u64 wanted;
+	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
 	unsigned int idx;
 
 	/* Rare: perf has switched the last task's events out by now. */
-	if (pfm_x86_held(cpuc, false) & cpu->live)
+	if (pfm_x86_held_by_perf(cpuc, false) & resources) {
+		if (!insist && pfm_x86_held_by_perf(cpuc, true) & resources)
+			return false;
+		cpu->incoming = resources;
 		perf_pmu_resched(cpuc->pmu);
-
-	if (!cpu->taken) {
-		if (pfm_x86.global_ctrl)
-			rdmsrl(pfm_x86.global_ctrl, cpu->perf_ctrl);
-		perf_events_lapic_init();
+		cpu->incoming = 0;
 	}
 
-	wanted = cpu->live & ~cpu->taken;
-	pfm_x86_set_taken(cpu, cpu->taken | wanted);
-	pfm_x86_stop(cpu);
-	pfm_x86_blank(cpu, wanted);
-	pfm_x86_acknowledge(pfm_x86_status_bits(wanted));
+	if (!cpu->taken)
+		pfm_x86_begin_sharing(cpu);
+	pfm_x86_set_taken(cpu, cpu->taken | resources);
+	pfm_for_each_reg(idx, resources & PFM_X86_GENERAL) {
+		cpu->events[idx] = 0;
+		cpu->selectors[idx] = 0;
+	}
 
-	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && wanted & PFM_X86_PEBS)
-		pfm_pebs_take();
+	/* perf's global control enables every counter, used or not. */
+	if (pfm_x86.global_ctrl)
+		pfm_x86_write_ctrl(READ_ONCE(cpu->enabled));
+	pfm_x86_clear_status(pfm_x86_status_bits(resources));
+	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && resources & PFM_X86_PEBS)
+		pfm_pebs_acquire();
 
 	/* Or perf would zero them when it next lets a task read its counters. */
-	pfm_for_each_reg(idx, pfm_x86_global_bits(wanted))
+	pfm_for_each_reg(idx, pfm_x86_global_bits(resources))
 		__clear_bit(idx, cpuc->dirty);
+	return true;
 }
 
-static void pfm_x86_give(struct pfm_x86_cpu *cpu, u64 resources)
+void pfm_x86_release(u64 resources)
 {
-	pfm_x86_blank(cpu, resources);
+	static const u64 no_events[PFM_X86_NR_PMDS];
+	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
+	unsigned int counter;
+
 	if (IS_ENABLED(CONFIG_CPU_SUP_INTEL) && resources & PFM_X86_PEBS)
-		pfm_pebs_give();
+		pfm_pebs_release();
+	pfm_x86_select(resources & PFM_X86_COUNTERS, no_events);
+	pfm_for_each_reg(counter, resources & PFM_X86_COUNTERS)
+		pfm_x86_write(counter, 0);
+
 	pfm_x86_set_taken(cpu, cpu->taken & ~resources);
+	if (pfm_x86.global_ctrl && this_cpu_read(cpu_hw_events.enabled))
+		pfm_x86_write_ctrl(READ_ONCE(cpu->enabled));
 }
 
 /* perf is disabled, and about to program the counters that it has chosen. */
 void pfm_x86_yield(struct cpu_hw_events *cpuc)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
-	u64 asked = cpu->taken ? cpu->taken & pfm_x86_held(cpuc, false) : 0;
+	u64 asked = cpu->taken ? cpu->taken & pfm_x86_held_by_perf(cpuc, false) : 0;
 
 	if (asked)
-		pfm_x86_give(cpu, asked);
+		pfm_surrender_counters(asked);
 }
 
-/* Put everything back as perf left it. No monitor needs anything. */
-void pfm_x86_give_all(void)
+static void pfm_x86_restore_after(void *workaround)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
+	u64 ours = cpu->taken & PFM_X86_GENERAL;
+	s64 offsets[PFM_X86_MAX_GENERAL];
+	unsigned int counter;
 
-	if (!cpu->taken)
-		return;
-
-	pfm_x86_give(cpu, cpu->taken);
-	pfm_x86_stop(cpu);
+	pfm_x86_read(ours, offsets);
+	(*(void (**)(void))workaround)();
+	pfm_for_each_reg(counter, ours) {
+		pfm_x86_write_selector(cpu, counter, cpu->selectors[counter]);
+		pfm_x86_write(counter, offsets[counter]);
+	}
 }
 
 /*
  * Run an erratum's @workaround, which wipes the general counters. perf calls it
  * with the PMU disabled, and only puts its own counters back.
  */
-void pfm_x86_survive(void (*workaround)(void))
+void pfm_x86_preserve_counters(void (*workaround)(void))
 {
-	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
-	u64 ours = cpu->taken & PFM_X86_GENERAL;
-	s64 offsets[PFM_X86_MAX_GENERAL];
-	unsigned int num;
-
-	WRITE_ONCE(cpu->in_flux, true);
-	barrier();
-	pfm_for_each_reg(num, ours)
-		offsets[num] = pfm_x86_read_hardware(num);
-
-	workaround();
-
-	pfm_for_each_reg(num, ours) {
-		pfm_x86_write_selector(cpu, num, cpu->selectors[num]);
-		wrmsrl(pfm_x86.addresses[num], offsets[num] & pfm_x86.counter_bits);
-	}
-	barrier();
-	WRITE_ONCE(cpu->in_flux, false);
+	pfm_without_interrupts(pfm_x86_restore_after, &workaround);
 }
 
 /* Stop our counters, and with them PEBS, for as long as a guest runs. */

@@ -10,69 +10,59 @@
 #include <asm/tlbflush.h>
 #include <asm/vdso.h>
 
-#include "../events/perf_event.h"
-#include "glue.h"
+#include "user.h"
+
+#define DS_PREFIX	0x3e
+#define RDPMC_OPCODE	"\x0f\x33"
 
 bool pfm_x86_may_read_in_user_mode(void)
 {
 	return !static_branch_unlikely(&rdpmc_never_available_key);
 }
 
-void pfm_x86_enter(struct pfm_monitor *mon)
+void pfm_x86_allow_reads(bool allow)
 {
-	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
+	this_cpu_write(pfm_x86_cpu.has_reader, allow);
 
-	cpu->monitor = mon;
-	if (likely(!mon->has_read))
-		return;
+	/* Let perf decide again. */
+	if (!allow)
+		return cr4_update_pce(NULL);
 
-	/* RDPMC reaches every counter, so remove what other threads left. */
-	if (unlikely(cpu->dirty & ~cpu->live))
-		pfm_x86_clear_dirty_counters();
+	/* RDPMC reaches every counter, so remove what other threads left in perf's. */
 	if (unlikely(!bitmap_empty(this_cpu_ptr(&cpu_hw_events)->dirty, X86_PMC_IDX_MAX)))
 		perf_clear_dirty_counters();
 	cr4_set_bits_irqsoff(X86_CR4_PCE);
 }
 
-void pfm_x86_leave(struct pfm_monitor *mon)
-{
-	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
-
-	cpu->monitor = NULL;
-	cpu->live = 0;
-
-	/* Let perf decide again. If it allows RDPMC, it has our counters cleared. */
-	if (this_cpu_read(cpu_tlbstate.cr4) & X86_CR4_PCE)
-		cr4_update_pce(NULL);
-}
-
+/* perf has no more use for RDPMC on this CPU. */
 bool pfm_x86_needs_pce(void)
 {
-	struct pfm_monitor *mon = this_cpu_read(pfm_x86_cpu.monitor);
-
-	return mon && mon->has_read;
+	if (this_cpu_read(pfm_x86_cpu.has_reader))
+		return true;
+	pfm_counters_exposed(false);
+	return false;
 }
 
+/* perf is about to allow it. */
 void pfm_x86_clear_dirty_counters(void)
 {
-	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
-
-	pfm_x86_zero_counters(cpu, cpu->dirty & ~cpu->live);
+	pfm_counters_exposed(true);
 }
 
-/* Writing CR4 at every switch is dear, so that waits for the thread's first try. */
-static bool pfm_x86_grant_rdpmc(void)
+/* The length of the RDPMC at which a thread has faulted, or 0 for any other instruction */
+static size_t pfm_x86_rdpmc_length(const struct pt_regs *regs)
 {
-	struct pfm_monitor *mon;
+	const u8 __user *code = (const u8 __user *)regs->ip;
+	u8 first, opcode[2];
+	bool prefixed;
 
-	guard(irqsave)();
-	mon = this_cpu_read(pfm_x86_cpu.monitor);
-	if (!mon || !mon->user_reads || mon->has_read)
-		return false;
-
-	mon->has_read = true;
-	pfm_x86_enter(mon);
-	return true;
+	if (get_user(first, code))
+		return 0;
+	prefixed = first == DS_PREFIX;
+	if (copy_from_user(opcode, code + prefixed, sizeof(opcode)) ||
+	    memcmp(opcode, RDPMC_OPCODE, sizeof(opcode)))
+		return 0;
+	return prefixed + sizeof(opcode);
 }
 
 /*
@@ -80,22 +70,27 @@ static bool pfm_x86_grant_rdpmc(void)
  *
  * Another thread can unload a context between any two instructions of a
  * user-mode read. So its RDPMC carries a DS prefix, and is skipped if it faults;
- * the reader then finds the view spoilt. See struct pfm_view.
+ * the reader then finds that the view does not match. See struct pfm_view.
  */
 bool pfm_x86_fixup_rdpmc(struct pt_regs *regs)
 {
-	static const u8 ds_rdpmc[] = { 0x3e, 0x0f, 0x33 };
-	u8 code[sizeof(ds_rdpmc)];
+	size_t length = pfm_x86_rdpmc_length(regs);
+	s64 offset;
 
-	/* If it was no RDPMC, it will fault again. */
-	if (pfm_x86_grant_rdpmc())
-		return true;
-
-	if (copy_from_user(code, (void __user *)regs->ip, sizeof(code)) ||
-	    memcmp(code, ds_rdpmc, sizeof(code)))
+	if (!length)
 		return false;
 
-	regs->ip += sizeof(code);
+	guard(irqsave)();
+	if (pfm_grant_user_reads())
+		return true;
+
+	if (pfm_emulate_user_read(regs->cx, &offset)) {
+		regs->ax = lower_32_bits(offset);
+		regs->dx = upper_32_bits(offset & pfm_x86.counter_bits);
+	} else if (length == sizeof(RDPMC_OPCODE) - 1) {
+		return false;
+	}
+	regs->ip += length;
 	return true;
 }
 

@@ -47,7 +47,13 @@
  *	the reason's whole length. Needs no descriptor and no PMU.
  * @PFM_CMD_GET_STATUS: one &struct pfarg_status.
  * @PFM_CMD_REPORT: no argument; queues the samples and counts of every live
- *	task of a %PFM_FL_RECORDS context.
+ *	task, or every CPU, of a %PFM_FL_RECORDS context.
+ * @PFM_CMD_OPEN: one &struct pfarg_open; creates, programs and loads a context,
+ *	and returns its descriptor. If any step is refused, nothing is left.
+ * @PFM_CMD_REPORT_MAPS: one &struct pfarg_maps; queues a MAP record for the code
+ *	that a process has mapped already.
+ * @PFM_CMD_OPEN_FILE: one __u64, the id in a &struct pfm_rec_file; returns a
+ *	read-only descriptor of that file.
  *
  * A vector is applied in order. It stops at the first bad element, and the
  * elements before that one stay applied.
@@ -68,15 +74,20 @@ enum pfm_cmd {
 	PFM_CMD_GET_REASON,
 	PFM_CMD_GET_STATUS,
 	PFM_CMD_REPORT,
+	PFM_CMD_OPEN,
+	PFM_CMD_REPORT_MAPS,
+	PFM_CMD_OPEN_FILE,
 };
 
 /* Limits */
 #define PFM_MAX_ARG_BYTES	65536	/* one vector */
 #define PFM_MAX_SMPL_ARG	256	/* a sampling format's argument */
 #define PFM_MAX_REASON		160	/* a reason, with its terminator */
+#define PFM_MAX_CONTEXTS	32	/* loaded on one thread, CPU or cgroup */
 #define PFM_MAX_SETS		1024	/* event sets in a context */
-#define PFM_MAX_FOLLOWED_SETS	32	/* the same, if it follows tasks */
-#define PFM_MAX_FOLLOWED_BUFFER	32768	/* each followed task's buffer */
+#define PFM_MAX_FOLLOWED_SETS	32	/* the same, if it has several targets */
+#define PFM_MAX_FOLLOWED_BUFFER	32768	/* the buffer of each of those */
+#define PFM_MAX_KEPT_FILES	1024	/* for PFM_FL_KEEP_FILES; the oldest goes first */
 #define PFM_MAX_RECORD		65536	/* one record, in bytes */
 #define PFM_MIN_TIMEOUT		100000	/* ns; a shorter time slice is raised to this */
 
@@ -87,18 +98,22 @@ enum pfm_cmd {
 #define PFM_FL_FOLLOW_FORK	0x0100	/* also monitor new processes, */
 #define PFM_FL_FOLLOW_VFORK	0x0200	/* those made by vfork, */
 #define PFM_FL_FOLLOW_THREAD	0x0400	/* and new threads */
-#define PFM_FL_RECORDS		0x0800	/* read() gives per-task records */
+#define PFM_FL_RECORDS		0x0800	/* read() gives records */
 #define PFM_FL_START_ON_EXEC	0x1000	/* the first exec after load starts it */
 #define PFM_FL_LIMIT_WAIT	0x2000	/* hold a task for at most ctx_max_wait */
 #define PFM_FL_AWAIT_CPU	0x4000	/* may be loaded on a CPU that is offline */
 #define PFM_FL_ALL_THREADS	0x8000	/* load on every thread of the process */
-#define PFM_FL_GIVE_WAY		0x10000	/* leave a task that another context is loaded on */
+#define PFM_FL_ALL_CPUS		0x10000	/* system-wide: load on every CPU */
+#define PFM_FL_CGROUP		0x20000	/* monitor a cgroup and those below it */
+#define PFM_FL_USAGE		0x40000	/* count faults, switches and migrations */
+#define PFM_FL_KEEP_FILES	0x80000	/* keep mapped files for PFM_CMD_OPEN_FILE */
 #define PFM_FL_FOLLOW_ALL	(PFM_FL_FOLLOW_FORK | PFM_FL_FOLLOW_VFORK | \
 				 PFM_FL_FOLLOW_THREAD)
 
 /* PMD flags */
 #define PFM_REGFL_OVFL_NOTIFY	0x1	/* notify when the overflow masks */
 #define PFM_REGFL_RANDOM	0x2	/* lengthen each period at random */
+#define PFM_REGFL_COUNTERS	0x8	/* reg_counters says where it can go */
 
 /* PMC flag */
 #define PFM_REGFL_NO_EMUL64	0x4	/* ignore overflows of its counter */
@@ -163,7 +178,7 @@ struct pfarg_pmc {
  * struct pfarg_pmd - a data register
  * @reg_num: its number.
  * @reg_set: its event set.
- * @reg_flags: %PFM_REGFL_OVFL_NOTIFY, %PFM_REGFL_RANDOM.
+ * @reg_flags: %PFM_REGFL_OVFL_NOTIFY, %PFM_REGFL_RANDOM, %PFM_REGFL_COUNTERS.
  * @reg_value: its value (also out). A counter has 64 bits and overflows when
  *	they wrap, so a period of P is written as -P.
  * @reg_long_reset: value after an overflow that masked the context.
@@ -176,6 +191,8 @@ struct pfarg_pmc {
  * @reg_smpl_eventid: an opaque value for the sampling format.
  * @reg_random_mask: bits of the random number added to each period.
  * @reg_random_seed: a non-zero seed makes the periods repeatable.
+ * @reg_counters: with %PFM_REGFL_COUNTERS, a bitmap of the counters that can count
+ *	its event. The kernel places it on one of them, and on no other.
  *
  * A read looks at @reg_num and @reg_set, and fills in only the three outputs.
  */
@@ -194,7 +211,11 @@ struct pfarg_pmd {
 	__pfm_u64	reg_random_mask;
 	__u32		reg_random_seed;
 	/* private: */
-	__u32		reg_reserved2[7];
+	__u32		reg_reserved1;
+	/* public: */
+	__pfm_u64	reg_counters;
+	/* private: */
+	__u32		reg_reserved2[4];
 };
 
 /**
@@ -211,7 +232,9 @@ struct pfarg_start {
 
 /**
  * struct pfarg_load - what to monitor
- * @load_pid: a thread id, or a CPU number for a system-wide context.
+ * @load_pid: a thread id; a CPU number for a system-wide context, which
+ *	%PFM_FL_ALL_CPUS ignores; or for %PFM_FL_CGROUP, a descriptor of the
+ *	cgroup's directory.
  * @load_set: the event set to make active.
  */
 struct pfarg_load {
@@ -220,6 +243,49 @@ struct pfarg_load {
 	/* private: */
 	__u16		load_reserved1;
 	__pfm_u64	load_reserved2[3];
+};
+
+#define PFM_OPEN_SELF		0x1	/* load on the calling thread, not on load_pid */
+#define PFM_OPEN_START		0x2	/* start it too */
+
+/**
+ * struct pfarg_open - a whole session in one piece
+ * @create: the kind of context.
+ * @load: what to monitor.
+ * @smpl_arg: address of the sampling format's argument.
+ * @sets: address of @nr_sets of &struct pfarg_setdesc.
+ * @pmcs: address of @nr_pmcs of &struct pfarg_pmc.
+ * @pmds: address of @nr_pmds of &struct pfarg_pmd.
+ * @nr_sets: may be 0, as may the next two.
+ * @nr_pmcs: see @pmcs.
+ * @nr_pmds: see @pmds.
+ * @flags: PFM_OPEN_* bits.
+ */
+struct pfarg_open {
+	struct pfarg_create create;
+	struct pfarg_load load;
+	__pfm_u64	smpl_arg;
+	__pfm_u64	sets;
+	__pfm_u64	pmcs;
+	__pfm_u64	pmds;
+	__u32		nr_sets;
+	__u32		nr_pmcs;
+	__u32		nr_pmds;
+	__u32		flags;
+};
+
+/**
+ * struct pfarg_maps - whose mappings to report
+ * @pid: a thread of the process. The caller needs the right to monitor it.
+ * @start: the address to begin at (also out). If the queue fills up, the command
+ *	fails with EAGAIN; read the records, and pass this structure again.
+ */
+struct pfarg_maps {
+	__u32		pid;
+	/* private: */
+	__u32		reserved;
+	/* public: */
+	__pfm_u64	start;
 };
 
 /**
@@ -247,8 +313,10 @@ struct pfarg_setdesc {
  * @set_runs: how many turns it has had.
  * @set_timeout: what is left of its time slice, in ns.
  * @set_act_duration: how long it has counted, in ns.
- * @set_avail_pmcs: the PMCs that can be written.
- * @set_avail_pmds: the PMDs that can be used; not those that perf is keeping.
+ * @set_avail_pmcs: the PMCs that drive a PMD of @set_avail_pmds, or none at all.
+ * @set_avail_pmds: the PMDs whose own counter perf is not keeping.
+ * @set_all_pmcs: the PMCs that exist. A context can use them all.
+ * @set_all_pmds: likewise the PMDs.
  */
 struct pfarg_setinfo {
 	__u16		set_id;
@@ -262,13 +330,15 @@ struct pfarg_setinfo {
 	__pfm_u64	set_act_duration;
 	__pfm_u64	set_avail_pmcs[PFM_PMC_BV];
 	__pfm_u64	set_avail_pmds[PFM_PMD_BV];
+	__pfm_u64	set_all_pmcs;
+	__pfm_u64	set_all_pmds;
 	/* private: */
-	__pfm_u64	set_reserved3[6];
+	__pfm_u64	set_reserved3[4];
 };
 
 /**
  * struct pfm_gaps - what went unmeasured since the context was created
- * @masked_ns: CPU time spent started but masked, waiting for a restart.
+ * @masked_ns: CPU time spent started but masked: waiting for a restart, or displaced.
  * @throttled_ns: CPU time spent throttled because a period was too short.
  * @throttles: how many times that happened.
  * @lost_samples: samples that were due, and for which there was no room.
@@ -280,10 +350,25 @@ struct pfm_gaps {
 	__pfm_u64	lost_samples;
 };
 
+/**
+ * struct pfm_usage - what the target used while the context was started
+ * @cpu_ns: time on a CPU.
+ * @faults: page faults. Like the next two, 0 without %PFM_FL_USAGE.
+ * @switches: context switches.
+ * @migrations: moves to another CPU; for a CPU, tasks that moved to it.
+ */
+struct pfm_usage {
+	__pfm_u64	cpu_ns;
+	__pfm_u64	faults;
+	__pfm_u64	switches;
+	__pfm_u64	migrations;
+};
+
 /* Why a context is not counting although it is started */
 #define PFM_MASK_NOTIFIED	0x1	/* an overflow was notified */
 #define PFM_MASK_FULL		0x2	/* the buffer is full */
 #define PFM_MASK_THROTTLED	0x4	/* lifts by itself */
+#define PFM_MASK_DISPLACED	0x8	/* a CPU-wide user has one of its counters */
 
 /**
  * struct pfarg_status - the state of a context, as also shown in fdinfo
@@ -293,10 +378,14 @@ struct pfm_gaps {
  * @active_set: id of the set whose turn it is.
  * @tasks: threads being monitored now.
  * @missed_tasks: new tasks that should have been followed, and could not be.
- * @gaps: summed over all tasks.
+ * @gaps: summed over all tasks or CPUs.
  * @outages: how often its CPU has gone offline or been suspended under it. If
  *	that is not 0, a system-wide result is partial.
  * @guest_entries: how often the counters stopped because a virtual machine ran.
+ * @displaced_ns: the part of masked_ns for which a CPU-wide user had one of its
+ *	counters. If that is not 0, the result is partial.
+ * @lost_records: records of a CPU or cgroup context for which there was no room.
+ * @usage: summed likewise.
  */
 struct pfarg_status {
 	__u32		state;
@@ -308,8 +397,11 @@ struct pfarg_status {
 	struct pfm_gaps	gaps;
 	__pfm_u64	outages;
 	__pfm_u64	guest_entries;
+	__pfm_u64	displaced_ns;
+	__pfm_u64	lost_records;
+	struct pfm_usage usage;
 	/* private: */
-	__pfm_u64	reserved[7];
+	__pfm_u64	reserved;
 };
 
 /* What read() returns: a message, or records with PFM_FL_RECORDS */
@@ -321,6 +413,9 @@ struct pfarg_status {
 #define PFM_REC_EXIT		6
 #define PFM_REC_MAP		7
 #define PFM_REC_SAMPLES		8
+#define PFM_REC_ROUND		9	/* all CPUs' samples from before its time have been sent */
+
+#define PFM_PID_CPU		0xffffffffU	/* a record's pid, if its tid is a CPU's number */
 
 /**
  * struct pfarg_ovfl_msg - a message. In %PFM_MSG_END all but the type is zero
@@ -344,7 +439,7 @@ struct pfarg_ovfl_msg {
 
 /**
  * struct pfm_rec - the head of every record
- * @type: PFM_REC_*, or %PFM_MSG_END for the last record, which is only a head.
+ * @type: PFM_REC_*, or %PFM_MSG_END for the last record. That and ROUND are only a head.
  * @size: of the whole record, a multiple of 8.
  * @pid: the process it is about.
  * @tid: the thread it is about.
@@ -355,6 +450,8 @@ struct pfarg_ovfl_msg {
  * fit. When the reader falls a megabyte behind, the tasks wait for it on their
  * way back to user mode. If they may not, what is lost is counted in
  * &struct pfarg_status.
+ *
+ * For CPUs and cgroups, SAMPLES and COUNTS are those of a CPU, and no task waits.
  */
 struct pfm_rec {
 	__u32		type;
@@ -367,9 +464,10 @@ struct pfm_rec {
 /**
  * struct pfm_rec_task - a monitored task created this one, or it was loaded on
  * @head: names the new task.
- * @creator: the thread that created it; 0 for one that was loaded on.
+ * @creator: the thread that created it; 0 for one that was loaded on, or that was
+ *	moved into the cgroup.
  * @ppid: its parent process.
- * @kind: the PFM_FL_FOLLOW_* flag that covers it; 0 for one that was loaded on.
+ * @kind: the PFM_FL_FOLLOW_* flag that covers it; 0 where @creator is.
  * @followed: 1, or 0 if it is not monitored and has no further record.
  */
 struct pfm_rec_task {
@@ -390,7 +488,7 @@ struct pfm_rec_task {
  * @events: what each of them has counted, lowest PMD first. Initial values and
  *	resets make no difference to this.
  *
- * If anything went unmeasured, the size includes a &struct pfm_rec_gaps after these.
+ * The record ends with a &struct pfm_totals.
  */
 struct pfm_rec_counts {
 	struct pfm_rec	head;
@@ -402,13 +500,17 @@ struct pfm_rec_counts {
 };
 
 /**
- * struct pfm_rec_gaps - what went unmeasured in one task, since it began
- * @gaps: of all its sets.
- * @guest_entries: see &struct pfarg_status.
+ * struct pfm_totals - of all the sets of one task or CPU, since it began
+ * @gaps: see &struct pfarg_status, as for the others.
+ * @guest_entries: see above.
+ * @displaced_ns: see above.
+ * @usage: see above.
  */
-struct pfm_rec_gaps {
+struct pfm_totals {
 	struct pfm_gaps	gaps;
 	__pfm_u64	guest_entries;
+	__pfm_u64	displaced_ns;
+	struct pfm_usage usage;
 };
 
 /**
@@ -430,7 +532,6 @@ struct pfm_rec_exec {
 #define PFM_EXIT_SETUID		2	/* it gained privileges by exec */
 #define PFM_EXIT_UNLOADED	3	/* the context was unloaded */
 #define PFM_EXIT_OVERRUN	4	/* it could not wait, and its records had no room */
-#define PFM_EXIT_GAVE_WAY	5	/* another context took it; see PFM_FL_GIVE_WAY */
 
 /**
  * struct pfm_rec_exit - a task is no longer monitored
@@ -457,6 +558,8 @@ struct pfm_rec_exit {
  * @length: in bytes.
  * @offset: in the file.
  * @path: the file, or a name such as "[vdso]" or %PFM_MAP_ANONYMOUS; terminated.
+ *
+ * The record ends with a &struct pfm_rec_file.
  */
 struct pfm_rec_map {
 	struct pfm_rec	head;
@@ -464,6 +567,22 @@ struct pfm_rec_map {
 	__pfm_u64	length;
 	__pfm_u64	offset;
 	char		path[];
+};
+
+/**
+ * struct pfm_rec_file - the file of a mapping when it was made; zeros for none
+ * @id: for %PFM_CMD_OPEN_FILE; 0 without %PFM_FL_KEEP_FILES.
+ * @device: as stat() gives it, like the others.
+ * @inode: see above.
+ * @size: see above.
+ * @mtime: in ns.
+ */
+struct pfm_rec_file {
+	__pfm_u64	id;
+	__pfm_u64	device;
+	__pfm_u64	inode;
+	__pfm_u64	size;
+	__pfm_u64	mtime;
 };
 
 /**
@@ -488,7 +607,8 @@ struct pfm_rec_samples {
  * struct pfm_view - how a thread reads one of its own counters, by PMD number
  * @base: what to add to the hardware's value.
  * @check: equal to @base, unless the counter cannot be read this way.
- * @index: the hardware's name for the counter.
+ * @index: the hardware's name for the counter. Load it anew for each read, after
+ *	@base: it changes if the PMD moves, or is stopped on a counter that others use.
  *
  * A thread that has loaded a context with one set on itself can map one page,
  * an array of %PFM_VIEW_PMDS of these. The page serves that thread and that

@@ -82,4 +82,33 @@ struct pfm_dfl_smpl_entry {
 	__u32		tgid;
 };
 
+#define PFM_USER_STACK_SMPL_NAME	"user_stack"
+#define PFM_USER_STACK_MAX_SIZE		65536
+
+/**
+ * struct pfm_user_stack_smpl_arg - argument of the "user_stack" format
+ * @dfl: as for the default format, whose header and entries it has.
+ * @regs: bitmap of the registers to store, numbered as in <asm/perf_regs.h>.
+ * @stack_size: the most bytes of stack to store; a multiple of 8.
+ */
+struct pfm_user_stack_smpl_arg {
+	struct pfm_dfl_smpl_arg dfl;
+	__pfm_u64	regs;
+	__pfm_u64	stack_size;
+};
+
+/**
+ * struct pfm_user_stack - what follows each entry of that format, and its PMDs
+ * @abi: a PERF_SAMPLE_REGS_ABI_* value. NONE for a kernel thread, whose
+ *	registers are 0.
+ * @stack_size: the bytes of stack that could be read; a multiple of 8.
+ * @words: the thread's user-mode registers, lowest number first; then its stack,
+ *	from the stack pointer upwards.
+ */
+struct pfm_user_stack {
+	__u32		abi;
+	__u32		stack_size;
+	__pfm_u64	words[];
+};
+
 #endif /* _UAPI_LINUX_PERFMON_FORMATS_H */

@@ -103,3 +103,13 @@ int pfm_events_assign(struct pfm_event *events, int count,
 	}
 	return fill_pmcs(events, count, available->set_id, pmcs);
 }
+
+struct pfarg_pmd pfm_event_pmd(const struct pfm_event *event, uint16_t set)
+{
+	return (struct pfarg_pmd){
+		.reg_num = event->pmd,
+		.reg_set = set,
+		.reg_flags = PFM_REGFL_COUNTERS,
+		.reg_counters = (event->pmds & pfm_x86_trusted_pmds()) | BIT_ULL(event->pmd),
+	};
+}

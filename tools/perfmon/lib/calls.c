@@ -109,3 +109,18 @@ int pfm_report(int fd)
 {
 	return call(fd, PFM_CMD_REPORT, NULL, 0);
 }
+
+int pfm_open(const struct pfarg_open *open)
+{
+	return call(-1, PFM_CMD_OPEN, open, 1);
+}
+
+int pfm_report_maps(int fd, struct pfarg_maps *maps)
+{
+	return call(fd, PFM_CMD_REPORT_MAPS, maps, 1);
+}
+
+int pfm_open_file(int fd, uint64_t id)
+{
+	return call(fd, PFM_CMD_OPEN_FILE, &id, 1);
+}

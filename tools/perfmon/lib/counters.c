@@ -7,7 +7,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <perfmon/events.h>
@@ -49,7 +48,7 @@ static int note_opener(struct pfm_counters *counters)
 	return 0;
 }
 
-static __cold int refuse_stranger(void)
+static __cold int refuse_other_thread(void)
 {
 	return pfm_refuse(EINVAL, "these counters count another thread, which opened them");
 }
@@ -72,56 +71,83 @@ static int parse_list(const char *list, struct pfm_event *events)
 	return count;
 }
 
-static int set_up(struct pfm_counters *counters, const char *list)
+/* The registers that exist. Asking takes a context, so the answer is kept. */
+static int find_registers(struct pfarg_setinfo *info)
 {
-	struct pfarg_load load = { .load_pid = syscall(SYS_gettid) };
+	static _Atomic uint64_t pmcs, pmds;
+	int fd, refused;
+
+	if (!pmds) {
+		fd = pfm_create_context(&(struct pfarg_ctx){}, NULL, NULL, 0);
+		if (fd < 0)
+			return -1;
+		refused = pfm_getinfo_evtsets(fd, info, 1);
+		close(fd);
+		if (refused)
+			return -1;
+		pmcs = info->set_all_pmcs;
+		pmds = info->set_all_pmds;
+	}
+	info->set_avail_pmcs[0] = pmcs;
+	info->set_avail_pmds[0] = pmds;
+	return 0;
+}
+
+/* Returns the descriptor. The kernel moves a PMD whose counter is busy. */
+static int open_context(struct pfm_counters *counters, const char *list)
+{
 	struct pfm_event events[PFM_MAX_EVENTS];
 	struct pfarg_pmc pmcs[PFM_MAX_EVENTS];
-	struct pfarg_setinfo available = {};
-	int fd = counters->fd, nr_pmcs;
+	struct pfarg_setinfo registers = {};
+	int nr_pmcs;
 
-	counters->count = parse_list(list, events);
-	if (counters->count < 0 || pfm_getinfo_evtsets(fd, &available, 1))
+	if (find_registers(&registers))
 		return -1;
-	nr_pmcs = pfm_events_assign(events, counters->count, &available, pmcs);
+	counters->count = parse_list(list, events);
+	if (counters->count < 0)
+		return -1;
+	nr_pmcs = pfm_events_assign(events, counters->count, &registers, pmcs);
 	if (nr_pmcs < 0)
 		return -1;
 	for (int i = 0; i < counters->count; i++)
-		counters->pmds[i].reg_num = events[i].pmd;
-	return pfm_write_pmcs(fd, pmcs, nr_pmcs) ?:
-	       pfm_write_pmds(fd, counters->pmds, counters->count) ?:
-	       pfm_load_context(fd, &load);
+		counters->pmds[i] = pfm_event_pmd(&events[i], 0);
+
+	return pfm_open(&(struct pfarg_open){
+		.pmcs = (uintptr_t)pmcs, .nr_pmcs = nr_pmcs,
+		.pmds = (uintptr_t)counters->pmds, .nr_pmds = counters->count,
+		.flags = PFM_OPEN_SELF,
+	});
 }
 
 struct pfm_counters *pfm_counters_open(const char *events)
 {
-	struct pfm_counters *counters = calloc(1, sizeof(*counters));
+	struct pfm_counters *counters = malloc(sizeof(*counters));
 
 	if (!counters) {
 		pfm_refuse(ENOMEM, "out of memory");
 		return NULL;
 	}
-	counters->fd = pfm_create_context(&(struct pfarg_ctx){}, NULL, NULL, 0);
-	if (counters->fd >= 0 && !note_opener(counters) && !set_up(counters, events))
+	counters->fd = note_opener(counters) ?: open_context(counters, events);
+	if (counters->fd >= 0)
 		return counters;
-	pfm_counters_close(counters);
+	free(counters);
 	return NULL;
 }
 
 int pfm_counters_start(struct pfm_counters *counters)
 {
-	return counters->opener == this_thread ? pfm_start(counters->fd, NULL) : refuse_stranger();
+	return counters->opener == this_thread ? pfm_start(counters->fd, NULL) : refuse_other_thread();
 }
 
 int pfm_counters_stop(struct pfm_counters *counters)
 {
-	return counters->opener == this_thread ? pfm_stop(counters->fd) : refuse_stranger();
+	return counters->opener == this_thread ? pfm_stop(counters->fd) : refuse_other_thread();
 }
 
 int pfm_counters_read(struct pfm_counters *counters, uint64_t *values)
 {
 	if (counters->opener != this_thread)
-		return refuse_stranger();
+		return refuse_other_thread();
 	if (pfm_read_pmds(counters->fd, counters->pmds, counters->count))
 		return -1;
 	for (int i = 0; i < counters->count; i++)
@@ -131,7 +157,7 @@ int pfm_counters_read(struct pfm_counters *counters, uint64_t *values)
 
 void pfm_counters_close(struct pfm_counters *counters)
 {
-	if (counters && counters->fd >= 0)
+	if (counters)
 		close(counters->fd);
 	free(counters);
 }

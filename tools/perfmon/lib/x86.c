@@ -3,6 +3,7 @@
  * Which counters can count an event.
  */
 #include <cpuid.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "internal.h"
@@ -39,6 +40,9 @@ static const struct model {
 	{ "icx", icelake },
 };
 
+/* Whether events have been parsed for an Intel processor that is not in that table */
+static atomic_bool lacks_constraints;
+
 /* Event 0 does not exist: its unit mask names a fixed counter, from 1. */
 static uint64_t fixed_pmds(uint64_t code)
 {
@@ -65,21 +69,30 @@ bool pfm_x86_is_intel(const char *pmu)
 void pfm_x86_constrain(struct pfm_event *event, const char *pmu, int precise)
 {
 	uint64_t number = event->select & SELECT_EVENT, code = event->select & SELECT_CODE;
-	bool intel = pfm_x86_is_intel(pmu);
+	bool intel = pfm_x86_is_intel(pmu), listed = false;
 
 	event->pmds = intel && !number ? 0 : GENERAL_PMDS;
 
 	for (const struct model *model = models; model < models + ARRAY_SIZE(models); model++) {
 		if (!pmu || strcmp(model->pmu, pmu))
 			continue;
+		listed = true;
 		for (const struct constraint *rule = model->constraints; rule->pmds; rule++)
 			if (number >= rule->first && number <= rule->last)
 				event->pmds = rule->pmds;
 	}
 	if (!intel)
 		return;
+	if (!listed)
+		lacks_constraints = true;
 	event->pmds |= fixed_pmds(code);
 	/* libpfm4 marks only one of the two names for instructions. */
 	if (precise || code == INSTRUCTIONS)
 		event->pebs_pmds = event->pmds & PEBS_PMDS;
+}
+
+/* On such processors many events count only on the first four general counters. */
+uint64_t pfm_x86_trusted_pmds(void)
+{
+	return lacks_constraints ? ~GENERAL_PMDS | 0xf : UINT64_MAX;
 }

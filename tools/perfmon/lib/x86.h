@@ -41,5 +41,7 @@
 bool pfm_x86_is_intel(const char *pmu);
 /* Fill in @event's pmds and pebs_pmds from its select. */
 void pfm_x86_constrain(struct pfm_event *event, const char *pmu, int precise);
+/* The counters of which an event's pmds can be believed */
+uint64_t pfm_x86_trusted_pmds(void);
 
 #endif /* LIBPERFMON_X86_H */

@@ -20,8 +20,7 @@ void attach_target(void)
 	if (pid == getpid())
 		die("cannot attach to %d: that is pfmon itself", tid);
 	fd = context_create(PFM_FL_RECORDS | PFM_FL_LIMIT_WAIT | opt.follow |
-			    (all_threads ? PFM_FL_ALL_THREADS : 0) |
-			    (opt.whole ? PFM_FL_GIVE_WAY : 0));
+			    (all_threads ? PFM_FL_ALL_THREADS : 0));
 	if (context_load(fd, tid)) {
 		if (errno == ESRCH)
 			die("cannot attach to %d: no such process", tid);

@@ -61,7 +61,8 @@ void context_probe(void)
 
 	if (itanium_counters()) {
 		available.set_avail_pmds[0] &= itanium_counters();
-		context_is_mock = !access("/sys/kernel/perfmon/pmu_desc/mock", F_OK);
+		available.set_all_pmds &= itanium_counters();
+		context_is_mock = !access("/sys/module/perfmon_mock", F_OK);
 	}
 }
 
@@ -77,6 +78,12 @@ static void assign_set(unsigned int id)
 	for (unsigned int i = 0; i < set->nr_events; i++)
 		hw[i] = set->events[i].hw;
 	nr_pmcs = pfm_events_assign(hw, set->nr_events, &info, set->pmcs);
+	if (nr_pmcs < 0) {
+		/* If they fit the PMU as such, the load will say who has the counter. */
+		info.set_avail_pmcs[0] = info.set_all_pmcs;
+		info.set_avail_pmds[0] = info.set_all_pmds;
+		nr_pmcs = pfm_events_assign(hw, set->nr_events, &info, set->pmcs);
+	}
 	if (nr_pmcs < 0)
 		die_usage("%s%s", pfm_reason(),
 			  set->nr_events > 1 ? "; sets given by several -e take turns" : "");
@@ -112,12 +119,12 @@ uint64_t context_stored_pmds(void)
 
 static struct pfarg_pmd event_pmd(const struct event *event)
 {
-	struct pfarg_pmd pmd = { .reg_num = event->hw.pmd, .reg_set = event->set };
+	struct pfarg_pmd pmd = pfm_event_pmd(&event->hw, event->set);
 
 	if (!event->long_period)
 		return pmd;
-	pmd.reg_flags = (opt.saturate ? 0 : PFM_REGFL_OVFL_NOTIFY) |
-			(event->random_mask ? PFM_REGFL_RANDOM : 0);
+	pmd.reg_flags |= (opt.saturate ? 0 : PFM_REGFL_OVFL_NOTIFY) |
+			 (event->random_mask ? PFM_REGFL_RANDOM : 0);
 	pmd.reg_value = -event_reload(event, event->long_period);
 	pmd.reg_long_reset = pmd.reg_value;
 	pmd.reg_short_reset = -event_reload(event, event->short_period);

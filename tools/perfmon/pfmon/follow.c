@@ -185,7 +185,7 @@ static bool is_counting(const struct task *task)
 static void on_counts(struct task *task, const struct pfm_rec_counts *record)
 {
 	const struct event_set *set = &event_sets[record->set];
-	const void *gaps = &record->events[__builtin_popcountll(record->pmds)];
+	const void *totals = &record->events[__builtin_popcountll(record->pmds)];
 
 	for (struct event *event = set->events; event < set->events + set->nr_events; event++) {
 		int lower_pmds = __builtin_popcountll(record->pmds & (BIT_ULL(event->hw.pmd) - 1));
@@ -197,8 +197,7 @@ static void on_counts(struct task *task, const struct pfm_rec_counts *record)
 	if (record->set < opt.nr_sets - 1)
 		return;
 	subject_update(&task->subject, task->arriving, is_counting(task));
-	if (gaps < (const void *)record + record->head.size)
-		subject_update_gaps(&task->subject, gaps, is_counting(task));
+	subject_update_gaps(&task->subject, totals, is_counting(task));
 }
 
 static char *exec_arguments(const struct pfm_rec_exec *record)
@@ -277,10 +276,6 @@ static void explain_end(struct task *task, const struct pfm_rec_exit *record)
 	} else if (record->why == PFM_EXIT_OVERRUN) {
 		warning("task %d is no longer measured, because pfmon fell behind", subject->tid);
 		subject_mark_partial(subject, "pfmon fell behind");
-	} else if (record->why == PFM_EXIT_GAVE_WAY) {
-		warning("task %d is no longer measured, because it got counters of its own",
-			subject->tid);
-		subject_mark_partial(subject, "a task got counters of its own");
 	} else if (record->why == PFM_EXIT_UNLOADED) {
 		verbose("[%d] detached", subject->tid);
 		if (seen.cut_short)

@@ -54,7 +54,7 @@ static void begin(void)
 			trace_attach(opt.attach_pid);
 		return;
 	}
-	context = context_create(PFM_FL_RECORDS | opt.follow | (opt.whole ? PFM_FL_GIVE_WAY : 0) |
+	context = context_create(PFM_FL_RECORDS | opt.follow |
 				 (opt.dont_start ? 0 : PFM_FL_START_ON_EXEC));
 	launch(prepare_child);
 	stream_open(context);

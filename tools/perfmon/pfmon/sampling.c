@@ -175,8 +175,10 @@ static void warn_of_gaps(const struct subject *subject)
 		    xstrdup("in all");
 
 	if (gaps->masked_ns)
-		warning("%s: no samples for %.3f ms, while the buffer was full", who,
-			(double)gaps->masked_ns / NSEC_PER_MSEC);
+		warning("%s: no samples for %.3f ms, while %s", who,
+			(double)gaps->masked_ns / NSEC_PER_MSEC,
+			subject->partial == subject_displaced ? "a CPU-wide user had a counter" :
+								"the buffer was full");
 	if (gaps->throttles)
 		warning("%s: no samples for %.3f ms, because the period is too short", who,
 			(double)gaps->throttled_ns / NSEC_PER_MSEC);

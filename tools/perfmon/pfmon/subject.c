@@ -5,6 +5,8 @@
 #include "shared_text.h"
 #include "subject.h"
 
+const char subject_displaced[] = "a CPU-wide user took a counter for a time";
+
 void subject_init(struct subject *subject, enum scope scope)
 {
 	*subject = (struct subject){
@@ -57,9 +59,9 @@ void subject_add_gaps(struct subject *subject, const struct pfm_gaps *gaps)
 		subject_mark_partial(subject, "sampling was throttled for a time");
 }
 
-void subject_update_gaps(struct subject *subject, const struct pfm_rec_gaps *now, bool wanted)
+void subject_update_gaps(struct subject *subject, const struct pfm_totals *now, bool wanted)
 {
-	const struct pfm_rec_gaps *last = &subject->latest_gaps;
+	const struct pfm_totals *last = &subject->latest_gaps;
 	struct pfm_gaps added = {
 		.masked_ns = now->gaps.masked_ns - last->gaps.masked_ns,
 		.throttled_ns = now->gaps.throttled_ns - last->gaps.throttled_ns,
@@ -67,6 +69,10 @@ void subject_update_gaps(struct subject *subject, const struct pfm_rec_gaps *now
 		.lost_samples = now->gaps.lost_samples - last->gaps.lost_samples,
 	};
 
+	if (wanted && now->displaced_ns != last->displaced_ns) {
+		subject_mark_partial(subject, subject_displaced);
+		subject_mark_missed(subject, "a CPU-wide user had a counter that it needs");
+	}
 	if (wanted)
 		subject_add_gaps(subject, &added);
 	if (wanted && now->guest_entries != last->guest_entries)

@@ -36,7 +36,7 @@ struct subject {
 	char *thread;			/* its name, if it is known */
 
 	struct reading *latest;
-	struct pfm_rec_gaps latest_gaps;
+	struct pfm_totals latest_gaps;
 	struct count *counts;		/* since the last result */
 	struct calls calls;		/* likewise */
 	struct profile profile;
@@ -45,12 +45,15 @@ struct subject {
 	const char *partial;		/* why it is not all that was asked for, or NULL */
 };
 
+/* A reason for being partial */
+extern const char subject_displaced[];
+
 void subject_init(struct subject *subject, enum scope scope);
 void subject_release(struct subject *subject);
 
 /* Take new readings. What they add is dropped unless @wanted. */
 void subject_update(struct subject *subject, const struct reading *readings, bool wanted);
-void subject_update_gaps(struct subject *subject, const struct pfm_rec_gaps *now, bool wanted);
+void subject_update_gaps(struct subject *subject, const struct pfm_totals *now, bool wanted);
 void subject_add_gaps(struct subject *subject, const struct pfm_gaps *gaps);
 /* The first reason is kept. @why must last; NULL does nothing. */
 void subject_mark_partial(struct subject *subject, const char *why);

@@ -187,8 +187,9 @@ static void read_status(struct cpu *cpu)
 
 	if (pfm_get_status(cpu->fd, &status))
 		die_refused("cannot read CPU %d", cpu->subject.cpu);
-	subject_update_gaps(&cpu->subject,
-			    &(struct pfm_rec_gaps){ status.gaps, status.guest_entries }, true);
+	subject_update_gaps(&cpu->subject, &(struct pfm_totals){
+		status.gaps, status.guest_entries, status.displaced_ns, status.usage
+	}, true);
 	cpu->has_run |= !status.outages;
 	if (!status.outages || !cpu->has_run)
 		return;

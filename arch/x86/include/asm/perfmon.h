@@ -19,7 +19,7 @@ struct event_constraint **pfm_x86_constrain(struct cpu_hw_events *cpuc, int n,
 					    int *min_weight);
 void pfm_x86_yield(struct cpu_hw_events *cpuc);
 void pfm_x86_write_shared(unsigned int msr, u64 perf_bits);
-void pfm_x86_survive(void (*workaround)(void));
+void pfm_x86_preserve_counters(void (*workaround)(void));
 void pfm_x86_guest_msrs(struct perf_guest_switch_msr *msrs, int count);
 
 int pfm_x86_nmi(struct pt_regs *regs, int (*perf)(unsigned int, struct pt_regs *));

@@ -193,11 +193,16 @@ FIELD(pfm_default_smpl_entry, tgid, 36, 4);
 
 /* What this implementation adds has no padding that depends on the word size. */
 SIZE(pfarg_create, 104);
+SIZE(pfarg_open, 184);
+SIZE(pfarg_maps, 16);
+SIZE(pfm_user_stack_smpl_arg, 80);
+SIZE(pfm_user_stack, 8);
 SIZE(pfarg_status, 128);
 SIZE(pfm_rec, 24);
 SIZE(pfm_rec_task, 40);
 SIZE(pfm_rec_counts, 56);
-SIZE(pfm_rec_gaps, 40);
+SIZE(pfm_totals, 80);
+SIZE(pfm_rec_file, 40);
 SIZE(pfm_rec_exec, 32);
 SIZE(pfm_rec_exit, 80);
 SIZE(pfm_rec_map, 48);

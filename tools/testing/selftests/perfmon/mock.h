@@ -10,7 +10,7 @@
 /* The description that the back end hosts, or "" without one */
 static inline const char *mock_model(void)
 {
-	return access(SYSFS "pmu_desc/mock", F_OK) ? "" : read_text(SYSFS "pmu_desc/model");
+	return access(MOCK "registers", F_OK) ? "" : read_text(SYSFS "pmu_desc/model");
 }
 
 /* The number that follows @label in @path */

@@ -14,7 +14,7 @@ NO_COUNTS="pfmon: this PMU is a test back end that does not count; expect no res
 # shellcheck disable=SC2034
 choose_model()
 {
-	[[ -e $DESCRIPTION/mock ]] || skip "needs the test back end for IA-64"
+	[[ -e $REGISTERS ]] || skip "needs the test back end for IA-64"
 	case $(<$DESCRIPTION/model) in
 	"Itanium 2") first=--opc-match8 second=--opc-match9 bits=27 counters=4 ism=0 pmc4=0x800000 ;;
 	Montecito) first=--opc-match32 second=--opc-match34 bits=41 counters=12 ism=0x2000000 pmc4=0 ;;

@@ -266,14 +266,17 @@ TEST(bad_context_flags)
 {
 	const uint32_t known = PFM_FL_NOTIFY_BLOCK | PFM_FL_SYSTEM_WIDE | PFM_FL_OVFL_NO_MSG |
 			       PFM_FL_FOLLOW_ALL | PFM_FL_RECORDS | PFM_FL_START_ON_EXEC |
-			       PFM_FL_LIMIT_WAIT | PFM_FL_ALL_THREADS;
+			       PFM_FL_LIMIT_WAIT | PFM_FL_ALL_THREADS | PFM_FL_CGROUP |
+			       PFM_FL_USAGE;
 
 	for (int bit = 0; bit < 32; bit++) {
 		if (BIT(bit) & known)
 			close(must(try_context(BIT(bit))));
 		else if (BIT(bit) == PFM_FL_AWAIT_CPU)
 			EXPECT_REFUSED(try_context(BIT(bit)), EINVAL, "needs PFM_FL_SYSTEM_WIDE");
-		else if (BIT(bit) == PFM_FL_GIVE_WAY)
+		else if (BIT(bit) == PFM_FL_ALL_CPUS)
+			EXPECT_REFUSED(try_context(BIT(bit)), EINVAL, "needs PFM_FL_SYSTEM_WIDE");
+		else if (BIT(bit) == PFM_FL_KEEP_FILES)
 			EXPECT_REFUSED(try_context(BIT(bit)), EINVAL, "needs PFM_FL_RECORDS");
 		else
 			EXPECT_REFUSED(try_context(BIT(bit)), EINVAL, "flag");

@@ -95,30 +95,6 @@ TEST(a_refused_load_leaves_no_trace)
 	EXPECT_EQ(0, wait_for(pid));
 }
 
-TEST(a_thread_is_given_up_only_to_someone_with_the_right)
-{
-	int fd = counting(WHOLE | PFM_FL_GIVE_WAY, BIT(INSNS)), own = counting(0, BIT(INSNS));
-	pid_t pid = start_process(), tid = shared->tids[2], user;
-
-	start_on(fd, pid);
-	user = fork_child();
-	if (!user) {
-		become(NOBODY, 0);
-		_exit(!was_refused(try_load(counting(0, BIT(INSNS)), tid), EPERM, "ptrace"));
-	}
-	EXPECT_EQ(0, wait_for(user));
-	EXPECT_REFUSED(try_load(counting(WHOLE, BIT(INSNS)), tid), EEXIST, "already has a context");
-	EXPECT_EQ(THREADS, status_of(fd).tasks);
-
-	start_on(own, tid);
-	EXPECT_EQ(THREADS - 1, status_of(fd).tasks);
-	EXPECT_EQ(PFM_EXIT_GAVE_WAY, skip_to(fd, PFM_REC_EXIT)->exit.why);
-	EXPECT_REFUSED(try_load(counting(0, BIT(INSNS)), tid), EEXIST, "already has a context");
-	release();
-	EXPECT_EQ(0, wait_for(pid));
-	EXPECT_EQ(2, count_of(own, INSNS) / 1000000);
-}
-
 /* The C library would change every thread. */
 #ifdef SYS_setresuid32
 #define become_nobody(kind)	syscall(SYS_setres##kind##32, NOBODY, NOBODY, NOBODY)

@@ -35,7 +35,7 @@ void pfm_counters_close(struct pfm_counters *counters);
  * @pmds: bitmap of the counters that can count it. The caller may narrow it.
  * @pebs_pmds: those of them that can record it by PEBS.
  * @levels: PFM_LEVEL_* bits.
- * @pmd: set by pfm_events_assign().
+ * @pmd: its PMD; set by pfm_events_assign().
  */
 struct pfm_event {
 	char name[128];
@@ -56,6 +56,9 @@ int pfm_event_parse(const char *name, unsigned int levels, struct pfm_event *eve
  */
 int pfm_events_assign(struct pfm_event *events, int count,
 		      const struct pfarg_setinfo *available, struct pfarg_pmc *pmcs);
+
+/* The PMD of an assigned event, at 0, and with the counters that the kernel may move it to */
+struct pfarg_pmd pfm_event_pmd(const struct pfm_event *event, uint16_t set);
 
 #ifdef __cplusplus
 }

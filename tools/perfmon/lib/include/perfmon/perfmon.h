@@ -62,8 +62,11 @@ int pfm_getinfo_evtsets(int fd, struct pfarg_setinfo *sets, int count);
 int pfm_delete_evtsets(int fd, const struct pfarg_setdesc *sets, int count);
 int pfm_unload_context(int fd);
 
+int pfm_open(const struct pfarg_open *open);
 int pfm_get_status(int fd, struct pfarg_status *status);
 int pfm_report(int fd);
+int pfm_report_maps(int fd, struct pfarg_maps *maps);
+int pfm_open_file(int fd, uint64_t id);
 
 /* Why this thread's last call was refused. Keeps errno. */
 const char *pfm_reason(void);

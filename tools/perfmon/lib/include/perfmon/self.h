@@ -22,7 +22,8 @@ int __pfm_self_retry(unsigned int pmd, uint64_t *value) __attribute__((cold));
 static inline int __pfm_self_try(const struct pfm_view *view, uint64_t *value)
 {
 #if defined(__x86_64__) || defined(__i386__)
-	uint64_t base = view->base;
+	/* The index has to be that of this base, or of a later one. */
+	uint64_t base = __atomic_load_n(&view->base, __ATOMIC_ACQUIRE);
 	int32_t low;
 
 	/* The clobber keeps the load of base before this, and that of check after. */

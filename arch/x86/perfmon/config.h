@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the parts of the x86 back end know of the machine and of each CPU.
+ *
+ * perf and perfmon divide a CPU's PMU into resources: each counter, and PEBS as
+ * a whole. A group of resources is a bitmap of counters, with one more bit for PEBS.
+ */
+#ifndef _X86_PERFMON_CONFIG_H
+#define _X86_PERFMON_CONFIG_H
+
+#include <linux/percpu.h>
+#include <asm/perfmon.h>
+
+#include "../events/perf_event.h"
+#include "description.h"
+
+#define PFM_X86_GENERAL		GENMASK_ULL(PFM_X86_MAX_GENERAL - 1, 0)
+#define PFM_X86_FIXED		GENMASK_ULL(PFM_X86_NR_PMDS - 1, PFM_X86_FIRST_FIXED)
+#define PFM_X86_COUNTERS	(PFM_X86_GENERAL | PFM_X86_FIXED)
+#define PFM_X86_PEBS		BIT_ULL(PFM_X86_NR_PMDS)
+
+/* An event is what a general counter's selector holds for it, and these flags. */
+#define PFM_X86_EVENT_PEBS	BIT_ULL(62)
+#define PFM_X86_EVENT_FLAGS	(PFM_X86_EVENT_PEBS | PFM_EVENT_ALONE)
+
+#define INST_RETIRED_PREC_DIST	0x01c0
+
+/**
+ * struct pfm_x86_config - how this machine's counters are driven
+ * @global_ctrl: the register that starts and stops all counters, or 0.
+ * @global_status: the register that shows their overflows, or 0.
+ * @global_ack: the register that clears those, or 0.
+ * @self_masking: delivering the interrupt is meant to mask its vector.
+ * @pebs_entry_size: of a record in a sampling buffer; 0 without PEBS.
+ * @pebs_adaptive: the hardware's records are of format 4 or later.
+ * @absent_events: the architectural events that CPUID marks as not available.
+ * @min_period: the least distance from an overflow at which a counter may be set.
+ * @min_pdir_period: the same for INST_RETIRED.PREC_DIST.
+ * @coarse_pdir: that event is right only from a multiple of 64.
+ * @min_pebs_period: the same for the PEBS counter.
+ * @perf_pmu: perf's object for this PMU.
+ * @counter_bits: the bits that a counter has.
+ * @sign_bit: the highest of them.
+ * @indexes: each counter's name for RDPMC. Like the next two, this is a copy of the
+ *	description that takes one load to reach.
+ * @addresses: each counter's MSR.
+ * @selectors: the MSR of each general counter's selector.
+ */
+struct pfm_x86_config {
+	u32		global_ctrl;
+	u32		global_status;
+	u32		global_ack;
+	bool		self_masking;
+	u16		pebs_entry_size;
+	bool		pebs_adaptive;
+	u32		absent_events;
+	u16		min_period;
+	u16		min_pdir_period;
+	bool		coarse_pdir;
+	u16		min_pebs_period;
+	struct pmu	*perf_pmu;
+	u64		counter_bits;
+	u64		sign_bit;
+	u32		indexes[PFM_X86_NR_PMDS];
+	u32		addresses[PFM_X86_NR_PMDS];
+	u32		selectors[PFM_X86_MAX_GENERAL];
+};
+
+extern struct pfm_x86_config pfm_x86;
+
+/**
+ * struct pfm_x86_cpu - perfmon's share of one CPU's PMU
+ * @taken: the resources that perfmon has acquired, and perf has not asked for since.
+ * @incoming: those that it is acquiring now.
+ * @enabled: the bits of ours that the global control is to have.
+ * @perf_ctrl: what perf wants in the global control while it is enabled.
+ * @idle_ctrl: that, without the taken counters.
+ * @fixed: our fields of the fixed control.
+ * @pebs_enable: our bits of PEBS_ENABLE.
+ * @pebs_threshold: what the debug store is to hold while they are set.
+ * @host_only: the general counters whose event has AMD's host-only bit.
+ * @causes: the reasons for an NMI that the present one has found.
+ * @late_nmis: overflows that were handled before their NMI came, or may be.
+ * @late_until: in jiffies, when those are no longer expected.
+ * @has_reader: the current thread reads its counters in user mode.
+ * @events: what each taken general counter is to count.
+ * @selectors: what its selector holds.
+ *
+ * Knowing what each register holds lets a write that changes nothing be left
+ * out, which saves most where a write traps.
+ */
+struct pfm_x86_cpu {
+	u64		taken;
+	u64		incoming;
+	u64		enabled;
+	u64		perf_ctrl;
+	u64		idle_ctrl;
+	u64		fixed;
+	u64		pebs_enable;
+	u64		pebs_threshold;
+	u64		host_only;
+	unsigned int	causes;
+	unsigned int	late_nmis;
+	unsigned long	late_until;
+	bool		has_reader;
+	u64		events[PFM_X86_MAX_GENERAL];
+	u64		selectors[PFM_X86_MAX_GENERAL];
+};
+
+DECLARE_PER_CPU(struct pfm_x86_cpu, pfm_x86_cpu);
+
+/* These counters in perf's numbering, which is that of the global registers */
+static inline u64 pfm_x86_global_bits(u64 resources)
+{
+	return (resources & PFM_X86_GENERAL) |
+	       (resources & PFM_X86_FIXED) << (INTEL_PMC_IDX_FIXED - PFM_X86_FIRST_FIXED);
+}
+
+static inline u64 pfm_x86_status_bits(u64 resources)
+{
+	return pfm_x86_global_bits(resources) |
+	       (resources & PFM_X86_PEBS ? GLOBAL_STATUS_BUFFER_OVF : 0);
+}
+
+#endif /* _X86_PERFMON_CONFIG_H */

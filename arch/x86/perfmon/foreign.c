@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What perf holds of a CPU's PMU.
+ *
+ * Sessions are placed around its CPU-wide events, such as the NMI watchdog, so a
+ * context never hides its thread from one of those. A task's events give way while a
+ * monitor is live on their CPU; share.c does that.
+ */
+#include <linux/rcupdate.h>
+
+#include "foreign.h"
+
+/* What @event holds when perf has put it at index @idx */
+static u64 pfm_x86_resources_of(struct perf_event *event, int idx)
+{
+	u64 resources = event->attr.precise_ip ? PFM_X86_PEBS : 0;
+
+	if (idx >= 0 && idx < PFM_X86_MAX_GENERAL)
+		resources |= (is_counter_pair(&event->hw) ? 3ULL : 1ULL) << idx;
+	else if (idx >= INTEL_PMC_IDX_FIXED && idx < INTEL_PMC_IDX_FIXED + PFM_X86_MAX_FIXED)
+		resources |= BIT_ULL(idx - INTEL_PMC_IDX_FIXED + PFM_X86_FIRST_FIXED);
+	return resources;
+}
+
+/* Returns the resources of the events, and in @holder one event that has any of @wanted. */
+static u64 pfm_x86_scan(struct cpu_hw_events *cpuc, bool cpu_wide_only, u64 wanted,
+			struct perf_event **holder)
+{
+	int count = READ_ONCE(cpuc->n_events);
+	u64 held = 0;
+
+	for (int i = 0; i < count; i++) {
+		struct perf_event *event = READ_ONCE(cpuc->event_list[i]);
+		u64 resources;
+
+		if (!event || (cpu_wide_only && !pfm_x86_is_cpu_wide(event)))
+			continue;
+		resources = pfm_x86_resources_of(event, READ_ONCE(cpuc->assign[i]));
+		if (resources & wanted)
+			*holder = event;
+		held |= resources;
+	}
+	return held;
+}
+
+u64 pfm_x86_held_by_perf(struct cpu_hw_events *cpuc, bool cpu_wide_only)
+{
+	return pfm_x86_scan(cpuc, cpu_wide_only, 0, NULL);
+}
+
+/*
+ * A snapshot; the caller's RCU lock keeps an event that is being removed. One that is
+ * being scheduled can slip past, and is met in pfm_x86_acquire().
+ */
+static u64 pfm_x86_scan_cpus(int only, u64 wanted, struct perf_event **holder)
+{
+	u64 held = 0;
+	int cpu;
+
+	for_each_cpu(cpu, only < 0 ? cpu_online_mask : cpumask_of(only)) {
+		struct cpu_hw_events *cpuc = per_cpu_ptr(&cpu_hw_events, cpu);
+
+		if (READ_ONCE(cpuc->n_events))
+			held |= data_race(pfm_x86_scan(cpuc, true, wanted, holder));
+	}
+	return held;
+}
+
+u64 pfm_x86_foreign(int cpu)
+{
+	guard(rcu)();
+	return pfm_x86_scan_cpus(cpu, 0, NULL);
+}
+
+void pfm_x86_name_foreign(int cpu, unsigned int counter, char *name, size_t size)
+{
+	struct perf_event *event = NULL;
+	struct task_struct *owner;
+
+	guard(rcu)();
+	pfm_x86_scan_cpus(cpu, BIT_ULL(counter), &event);
+	owner = event ? READ_ONCE(event->owner) : NULL;
+
+	/* The kernel's own events have a tombstone for an owner. */
+	if (IS_ERR(owner) && event->attr.pinned && event->attr.sample_period)
+		strscpy(name, "the NMI watchdog", size);
+	else if (IS_ERR_OR_NULL(owner))
+		strscpy(name, "a CPU-wide perf event", size);
+	else
+		snprintf(name, size, "a CPU-wide perf event of process %d", task_tgid_vnr(owner));
+}

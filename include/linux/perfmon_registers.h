@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The registers of a context, as PMU back ends and sampling formats see them.
+ */
+#ifndef _LINUX_PERFMON_REGISTERS_H
+#define _LINUX_PERFMON_REGISTERS_H
+
+#include <linux/bitops.h>
+#include <linux/perfmon.h>
+#include <linux/perfmon_backport.h>
+
+struct pfm_pmu;
+
+/* Registers and counters are numbered below this, so a group of them is a u64. */
+#define PFM_NR_REGS	64
+
+#define pfm_for_each_reg(num, regs)					\
+	for (u64 __left = (regs);					\
+	     __left && ((num) = __ffs64(__left), true);			\
+	     __left &= __left - 1)
+
+static inline bool pfm_has_reg(u64 regs, u32 num)
+{
+	return num < PFM_NR_REGS && regs & BIT_ULL(num);
+}
+
+/**
+ * struct pfm_pmd - what a program has written to a data register
+ * @initial: its value. The other fields are as in &struct pfarg_pmd.
+ * @long_reset: see above.
+ * @short_reset: see above.
+ * @reset_pmds: see above.
+ * @smpl_pmds: see above.
+ * @eventid: see above.
+ * @random_mask: see above.
+ * @switch_count: see above.
+ * @counters: where it may be placed, or 0 if the program has not said.
+ * @seed: see above.
+ * @random: whether it has %PFM_REGFL_RANDOM.
+ */
+struct pfm_pmd {
+	u64	initial;
+	u64	long_reset;
+	u64	short_reset;
+	u64	reset_pmds;
+	u64	smpl_pmds;
+	u64	eventid;
+	u64	random_mask;
+	u64	switch_count;
+	u64	counters;
+	u32	seed;
+	bool	random;
+};
+
+/**
+ * struct pfm_registers - what a program has written to one event set
+ * @pmu: the description that gives the numbers their meaning.
+ * @pmcs: by number.
+ * @pmds: by number. Only those in use are initialised.
+ * @used_pmds: the PMDs that count and can be read.
+ * @precise_pmds: those of them whose samples the hardware stores.
+ * @id: the set's.
+ */
+struct pfm_registers {
+	const struct pfm_pmu	*pmu;
+	u64			*pmcs;
+	struct pfm_pmd		*pmds;
+	u64			used_pmds;
+	u64			precise_pmds;
+	u16			id;
+};
+
+/**
+ * struct pfm_count - the state of a data register on one target
+ * @value: all 64 bits.
+ * @bias: @value less the events counted so far; resets move both.
+ * @last_reset: what it was last written or reset to.
+ * @switch_left: overflows left in this turn of its set.
+ * @seed: the next random number.
+ */
+struct pfm_count {
+	u64	value;
+	u64	bias;
+	u64	last_reset;
+	u64	switch_left;
+	u32	seed;
+};
+
+/* Leave the caller a reason, and return @err. May sleep. */
+__printf(2, 3) __cold int pfm_refuse(int err, const char *fmt, ...);
+
+#endif /* _LINUX_PERFMON_REGISTERS_H */

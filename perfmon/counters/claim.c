@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Which sessions can be live on a CPU together, and so have to be placed around one
+ * another.
+ *
+ * Those of unrelated threads cannot, so they use the same counters in turn. Whoever
+ * comes first keeps a counter, but for one rule: an unprivileged session yields to a
+ * CPU-wide user. It finds that out when they meet, and then moves itself.
+ */
+#include <linux/cred.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "../host/cgroup.h"
+#include "../host/debug.h"
+#include "../host/reason.h"
+#include "../host/thread.h"
+#include "claim.h"
+
+/* Patching the hooks and programming counters are dear, so both outlast a session. */
+#define PFM_IDLE_DELAY	HZ
+
+/* The counters of a group of claims, as a bitmap that perf can read with no lock */
+struct pfm_booking {
+	u64		counters;
+	unsigned int	users[PFM_NR_REGS];
+};
+
+/* What a claim is placed around. A counter that no claim holds is another driver's. */
+struct pfm_rivals {
+	struct pfm_occupancy	occupancy;
+	u64			events[PFM_NR_REGS];
+	const struct pfm_claim	*holders[PFM_NR_REGS];
+};
+
+DEFINE_MUTEX(pfm_claim_mutex);
+static LIST_HEAD(pfm_thread_claims);
+static LIST_HEAD(pfm_wide_claims);
+static unsigned int pfm_nr_thread_claims, pfm_nr_wide_claims;
+static struct pfm_booking pfm_firm_booking, pfm_yielding_booking;
+static DEFINE_PER_CPU(struct pfm_booking, pfm_cpu_booking);
+static struct pfm_rivals pfm_firm = { .occupancy.events = pfm_firm.events };
+static struct pfm_rivals pfm_yielding = { .occupancy.events = pfm_yielding.events };
+static bool pfm_hooks_are_on;
+static unsigned long pfm_idle_since;
+
+unsigned int pfm_count_sessions(bool wide)
+{
+	guard(mutex)(&pfm_claim_mutex);
+	return wide ? pfm_nr_wide_claims : pfm_nr_thread_claims;
+}
+
+/* The counters that sessions may want on @cpu: those that keep them, or those that yield */
+u64 pfm_reserved_counters(int cpu, bool yielding)
+{
+	if (yielding)
+		return READ_ONCE(pfm_yielding_booking.counters);
+	return READ_ONCE(pfm_firm_booking.counters) |
+	       READ_ONCE(per_cpu(pfm_cpu_booking.counters, cpu));
+}
+
+static void pfm_book(const struct pfm_claim *claim, const struct pfm_placement *placement, int by)
+{
+	struct pfm_booking *booking = claim->cpu >= 0 ? per_cpu_ptr(&pfm_cpu_booking, claim->cpu) :
+				      claim->yields ? &pfm_yielding_booking : &pfm_firm_booking;
+	u64 counters = booking->counters | placement->occupancy.counters;
+	unsigned int counter;
+
+	pfm_for_each_reg(counter, placement->occupancy.counters) {
+		booking->users[counter] += by;
+		if (!booking->users[counter])
+			counters ^= BIT_ULL(counter);
+	}
+	WRITE_ONCE(booking->counters, counters);
+}
+
+static void pfm_add_rival(struct pfm_rivals *rivals, const struct pfm_claim *rival)
+{
+	const struct pfm_occupancy *theirs = &rival->placement->occupancy;
+	unsigned int counter;
+
+	pfm_for_each_reg(counter, theirs->counters) {
+		bool exclusive = theirs->exclusive & BIT_ULL(counter);
+
+		rivals->holders[counter] = rival;
+		pfm_occupy(&rivals->occupancy, counter, exclusive ? 0 : theirs->events[counter],
+			   exclusive);
+	}
+}
+
+static void pfm_add_thread_rivals(const struct pfm_claim *claim, struct task_struct *task)
+{
+	struct pfm_monitor *mon;
+
+	hlist_for_each_entry(mon, &pfm_thread_of(task)->monitors, target_node) {
+		if (mon->claim != claim)
+			pfm_add_rival(&pfm_firm, mon->claim);
+	}
+}
+
+/* @other is wide. Any thread can come to any CPU, or be moved to any cgroup. */
+static bool pfm_can_meet(const struct pfm_claim *claim, const struct pfm_claim *other)
+{
+	if (claim->cpu >= 0 && other->cpu >= 0)
+		return claim->cpu == other->cpu;
+	if (claim->cgroup && other->cgroup)
+		return pfm_cgroup_within(claim->cgroup, other->cgroup) ||
+		       pfm_cgroup_within(other->cgroup, claim->cgroup);
+	return true;
+}
+
+static void pfm_find_rivals(const struct pfm_claim *claim, struct task_struct *newcomer)
+{
+	const struct pfm_pmu_ops *ops = claim->setup->pmu->ops;
+	u64 foreign = ops->foreign ? ops->foreign(claim->cpu) : 0;
+	const struct pfm_monitor *mon;
+	const struct pfm_claim *other;
+	unsigned int counter;
+
+	pfm_firm.occupancy.counters = foreign;
+	pfm_firm.occupancy.exclusive = foreign;
+	pfm_for_each_reg(counter, foreign)
+		pfm_firm.holders[counter] = NULL;
+	pfm_yielding.occupancy.counters = 0;
+	pfm_yielding.occupancy.exclusive = 0;
+
+	list_for_each_entry(other, &pfm_wide_claims, node) {
+		if (other != claim && pfm_can_meet(claim, other))
+			pfm_add_rival(&pfm_firm, other);
+	}
+
+	if (pfm_is_wide(claim)) {
+		list_for_each_entry(other, &pfm_thread_claims, node)
+			pfm_add_rival(other->yields ? &pfm_yielding : &pfm_firm, other);
+		return;
+	}
+	if (newcomer)
+		pfm_add_thread_rivals(claim, newcomer);
+	pfm_for_each_monitor(mon, claim)
+		pfm_add_thread_rivals(claim, mon->task);
+}
+
+static void pfm_name_holder(const struct pfm_claim *claim, unsigned int counter, char *name,
+			    size_t size)
+{
+	const struct pfm_claim *holder = pfm_firm.holders[counter];
+
+	if (!holder)
+		return claim->setup->pmu->ops->name_foreign(claim->cpu, counter, name, size);
+
+	snprintf(name, size, "a %s session of process %d (user %u)",
+		 holder->cgroup ? "cgroup" : pfm_is_wide(holder) ? "system-wide" : "per-thread",
+		 pid_vnr(holder->owner), from_kuid_munged(current_user_ns(), holder->uid));
+}
+
+static int pfm_explain_misfit(const struct pfm_claim *claim, const struct pfm_misfit *misfit)
+{
+	const struct pfm_pmu *pmu = claim->setup->pmu;
+	char where[16] = "", holder[80];
+	unsigned int counter;
+
+	if (claim->setup->nr_sets > 1)
+		snprintf(where, sizeof(where), " of set %u", misfit->set);
+	if (!misfit->blocked)
+		return pfm_refuse(-EINVAL,
+				  "pmd%u%s: reg_counters leaves it no counter that can count its event",
+				  misfit->pmd, where);
+
+	counter = misfit->blocked & BIT_ULL(misfit->pmd) ? misfit->pmd : __ffs64(misfit->blocked);
+	pfm_name_holder(claim, counter, holder, sizeof(holder));
+	if (pmu->ops->load)
+		return pfm_refuse(pfm_is_wide(claim) || pfm_is_wide(pfm_firm.holders[counter]) ?
+				  -EBUSY : -EEXIST, "the PMU is in use by %s", holder);
+	if (BIT_ULL(counter) == pmu->precise_unit)
+		return pfm_refuse(-EBUSY, "pmd%u%s: precise sampling is in use by %s", misfit->pmd,
+				  where, holder);
+	return pfm_refuse(-EBUSY, "pmd%u%s: no counter is left for it; counter %u (%s) is in use by %s",
+			  misfit->pmd, where, counter, pmu->pmds[counter].name, holder);
+}
+
+static void pfm_outrank(const struct pfm_placement *placement)
+{
+	const struct pfm_claim *other;
+
+	if (!pfm_conflicts(&placement->occupancy, &pfm_yielding.occupancy))
+		return;
+
+	list_for_each_entry(other, &pfm_thread_claims, node) {
+		if (pfm_conflicts(&placement->occupancy, &other->placement->occupancy))
+			WRITE_ONCE(other->placement->outranked, true);
+	}
+}
+
+static void pfm_go_idle(struct work_struct *work)
+{
+	guard(mutex)(&pfm_claim_mutex);
+
+	if (pfm_nr_thread_claims || pfm_nr_wide_claims)
+		return;
+	if (time_before(jiffies, pfm_idle_since + PFM_IDLE_DELAY)) {
+		schedule_delayed_work(to_delayed_work(work), PFM_IDLE_DELAY);
+		return;
+	}
+
+	pfm_release_everywhere();
+	pfm_set_hooks(false);
+	pfm_hooks_are_on = false;
+}
+
+static DECLARE_DELAYED_WORK(pfm_idle_work, pfm_go_idle);
+
+static void pfm_count_claim(const struct pfm_claim *claim, int by)
+{
+	*(pfm_is_wide(claim) ? &pfm_nr_wide_claims : &pfm_nr_thread_claims) += by;
+	pfm_debug("out sys_sessions=%u task_sessions=%u syswide=%d cpu=%d", pfm_nr_wide_claims,
+		  pfm_nr_thread_claims, pfm_is_wide(claim), claim->cpu);
+}
+
+static void pfm_begin_claim(struct pfm_claim *claim)
+{
+	if (!pfm_hooks_are_on)
+		pfm_set_hooks(true);
+	pfm_hooks_are_on = true;
+	list_add(&claim->node, pfm_is_wide(claim) ? &pfm_wide_claims : &pfm_thread_claims);
+	pfm_count_claim(claim, 1);
+}
+
+/* It has no monitor left. */
+void pfm_end_claim(struct pfm_claim *claim)
+{
+	guard(mutex)(&pfm_claim_mutex);
+
+	if (!claim->placement)
+		return;
+
+	list_del(&claim->node);
+	pfm_count_claim(claim, -1);
+	pfm_book(claim, claim->placement, -1);
+	kvfree(claim->placement);
+	claim->placement = NULL;
+
+	if (pfm_nr_thread_claims || pfm_nr_wide_claims)
+		return;
+	pfm_idle_since = jiffies;
+	if (!delayed_work_pending(&pfm_idle_work))
+		schedule_delayed_work(&pfm_idle_work, PFM_IDLE_DELAY);
+}
+
+struct pfm_change {
+	pfm_call_fn	fn;
+	void		*arg;
+};
+
+static void pfm_adopt_placement(struct pfm_monitor *mon, void *arg)
+{
+	const struct pfm_change *change = arg;
+
+	if (change->fn)
+		change->fn(mon, change->arg);
+	mon->placement = mon->claim->placement;
+	mon->plan = mon->placement->plans[mon->set->index];
+}
+
+/**
+ * pfm_place_claim - give a claim its first placement, or another
+ * @claim: the claim. Its context's mutex and the claim mutex are held.
+ * @newcomer: a thread that is about to get one of its monitors, or NULL.
+ * @draft: NULL, or what a set of its sole monitor is about to become.
+ * @change: NULL, or what makes that change; it runs with the monitor pinned.
+ * @arg: for @change.
+ * @explain: leave a reason for a refusal. A task that only forks has not asked.
+ *
+ * Return: 0, or an error, and then nothing has changed.
+ */
+int pfm_place_claim(struct pfm_claim *claim, struct task_struct *newcomer,
+		    const struct pfm_set *draft, pfm_call_fn change, void *arg, bool explain)
+{
+	struct pfm_placement *old = claim->placement, *new;
+	struct pfm_misfit misfit;
+	struct pfm_monitor *mon;
+
+	pfm_find_rivals(claim, newcomer);
+	new = pfm_place(claim->setup, draft, &pfm_firm.occupancy, &pfm_yielding.occupancy, &misfit);
+	if (IS_ERR(new) && !explain)
+		return PTR_ERR(new);
+	if (IS_ERR(new))
+		return PTR_ERR(new) == -ENOMEM ? pfm_no_memory() : pfm_explain_misfit(claim, &misfit);
+
+	new->yields = claim->yields;
+	claim->placement = new;
+	if (!old)
+		pfm_begin_claim(claim);
+	pfm_book(claim, new, 1);
+	pfm_outrank(new);
+	if (!old)
+		return 0;
+
+	pfm_for_each_monitor(mon, claim) {
+		pfm_pin(mon, PFM_RESTACKED, pfm_adopt_placement, &(struct pfm_change){ change, arg });
+		cond_resched();
+	}
+	pfm_book(claim, old, -1);
+	kvfree(old);
+	return 0;
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Pinning a monitor wherever it is: on a CPU, by IPI if need be; under the
+ * scheduler's locks while its thread is off the CPU; or under a lock of ours while
+ * its CPU is offline.
+ */
+#include <linux/sched/clock.h>
+#include <linux/spinlock.h>
+
+#include "../host/thread.h"
+#include "pin.h"
+#include "run.h"
+#include "switch.h"
+#include "usage.h"
+
+/* Guards each CPU's offline flag, and its monitors while that is set. */
+static DEFINE_RAW_SPINLOCK(pfm_offline_lock);
+
+struct pfm_pinning {
+	struct pfm_monitor	*mon;
+	enum pfm_pin_mode	mode;
+	pfm_call_fn		fn;
+	void			*arg;
+	bool			done;
+};
+
+/* The monitor is not running, unless the mode says so. */
+static void pfm_run_call(struct pfm_pinning *pinning)
+{
+	struct pfm_monitor *mon = pinning->mon;
+
+	if (pinning->mode == PFM_PAUSED && mon->counts_usage)
+		pfm_settle_usage(mon);
+	if (pinning->mode != PFM_AS_IT_IS)
+		mon->token = 0;
+	pinning->fn(mon, pinning->arg);
+	pinning->done = true;
+}
+
+static void pfm_run_here(struct pfm_pinning *pinning)
+{
+	u64 now = pinning->mode == PFM_AS_IT_IS ? 0 : sched_clock_noinstr();
+	struct pfm_monitor *mon = pinning->mon;
+	struct pfm_cpu *cpu = pfm_lock_cpu();
+	bool wide = !mon->task;
+
+	if (pinning->mode == PFM_RESTACKED) {
+		pfm_leave_monitors(cpu, wide, now);
+		pfm_run_call(pinning);
+		pfm_enter_monitors(cpu, wide, now);
+	} else if (pinning->mode == PFM_PAUSED && mon->live) {
+		pfm_pause(cpu, mon, now);
+		pfm_run_call(pinning);
+		pfm_resume(cpu, mon, now);
+	} else {
+		pfm_run_call(pinning);
+	}
+	pfm_unlock_cpu(cpu);
+}
+
+static void pfm_run_for_thread(void *arg)
+{
+	struct pfm_pinning *pinning = arg;
+
+	if (pinning->mon->task == current)
+		pfm_run_here(pinning);
+	else
+		pfm_run_call(pinning);
+}
+
+static void pfm_run_if_online(void *pinning)
+{
+	if (!this_cpu_read(pfm_cpu.offline))
+		pfm_run_here(pinning);
+}
+
+static void pfm_run_if_offline(struct pfm_pinning *pinning, int cpu)
+{
+	guard(raw_spinlock_irq)(&pfm_offline_lock);
+	if (per_cpu(pfm_cpu.offline, cpu))
+		pfm_run_call(pinning);
+}
+
+/* As pfm_call(), with a choice of @mode */
+void pfm_pin(struct pfm_monitor *mon, enum pfm_pin_mode mode, pfm_call_fn fn, void *arg)
+{
+	struct pfm_pinning pinning = { mon, mode, fn, arg };
+	int cpu = mon->cpu;
+
+	if (mon->task)
+		return pfm_pin_thread(mon->task, pfm_run_for_thread, &pinning);
+	if (cpu < 0)
+		return pfm_run_call(&pinning);
+
+	while (!pinning.done) {
+		smp_call_function_single(cpu, pfm_run_if_online, &pinning, 1);
+		if (!pinning.done)
+			pfm_run_if_offline(&pinning, cpu);
+	}
+}
+
+/* For this CPU, while none of its own monitors is live */
+void pfm_set_cpu_offline(bool offline)
+{
+	guard(raw_spinlock)(&pfm_offline_lock);
+	this_cpu_write(pfm_cpu.offline, offline);
+}
+
+static void pfm_nothing(struct pfm_monitor *mon, void *unused)
+{
+}
+
+/* Bring the copy in memory up to date with the hardware. */
+void pfm_sync(struct pfm_monitor *mon)
+{
+	pfm_edit(mon, pfm_nothing, NULL);
+}

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Event sets in memory. Values come here checked, so no write can fail.
+ *
+ * A set is one object: the structure, then its PMDs, its PMCs and its own tally.
+ */
+#include <linux/slab.h>
+
+#include "setup.h"
+
+/* No counter reaches an overflow from further away than this. */
+#define PFM_LONGEST_PERIOD	BIT_ULL(62)
+
+static size_t pfm_tally_offset(const struct pfm_pmu *pmu)
+{
+	return sizeof(struct pfm_set) + fls64(pmu->pmd_mask) * sizeof(struct pfm_pmd) +
+	       fls64(pmu->pmc_mask) * sizeof(u64);
+}
+
+size_t pfm_set_size(const struct pfm_pmu *pmu)
+{
+	return pfm_tally_offset(pmu) + pfm_tally_size(pmu);
+}
+
+static void pfm_locate_parts(struct pfm_set *set, const struct pfm_pmu *pmu)
+{
+	set->regs.pmu = pmu;
+	set->regs.pmds = (struct pfm_pmd *)(set + 1);
+	set->regs.pmcs = (u64 *)&set->regs.pmds[fls64(pmu->pmd_mask)];
+	set->tally = (void *)set + pfm_tally_offset(pmu);
+}
+
+static int pfm_compare_id(const void *id, const struct rb_node *node)
+{
+	return *(const u16 *)id - rb_entry(node, struct pfm_set, node)->regs.id;
+}
+
+static bool pfm_comes_before(struct rb_node *a, const struct rb_node *b)
+{
+	return pfm_compare_id(&rb_entry(a, struct pfm_set, node)->regs.id, b) < 0;
+}
+
+struct pfm_set *pfm_search_set(const struct pfm_setup *setup, u16 id)
+{
+	return rb_entry_safe(rb_find(&id, &setup->sets, pfm_compare_id), struct pfm_set, node);
+}
+
+/* Give @set the registers of a new one. */
+void pfm_reset_set(struct pfm_set *set, u32 flags, u64 timeout)
+{
+	const struct pfm_pmu *pmu = set->regs.pmu;
+	unsigned int num;
+
+	set->flags = flags;
+	/* Historical programs ask for one tick of the clock, which is now 1 ns. */
+	set->timeout = flags & PFM_SETFL_TIME_SWITCH ? max_t(u64, timeout, PFM_MIN_TIMEOUT) : 0;
+	set->regs.used_pmds = 0;
+	set->regs.precise_pmds = 0;
+	set->kernel_pmds = 0;
+	set->throttled_pmds = 0;
+	set->notify_pmds = 0;
+	set->quiet_pmds = 0;
+	set->periodic_pmds = 0;
+	set->named_precise = 0;
+	pfm_for_each_reg(num, pmu->pmc_mask)
+		set->regs.pmcs[num] = pmu->pmcs[num].dfl;
+	pfm_begin_tally(set->tally, set);
+}
+
+static void pfm_rank_sets(struct pfm_setup *setup)
+{
+	unsigned int index = 0;
+	struct pfm_set *set;
+
+	setup->first = rb_entry_safe(rb_first(&setup->sets), struct pfm_set, node);
+	pfm_for_each_set(set, setup)
+		set->index = index++;
+}
+
+/* No set has @id yet. Returns NULL if there is no memory. */
+struct pfm_set *pfm_add_set(struct pfm_setup *setup, u16 id, u32 flags, u64 timeout)
+{
+	struct pfm_set *set = kmem_cache_alloc(setup->pmu->set_cache, GFP_KERNEL);
+
+	if (!set)
+		return NULL;
+
+	pfm_locate_parts(set, setup->pmu);
+	set->regs.id = id;
+	pfm_reset_set(set, flags, timeout);
+	rb_add(&set->node, &setup->sets, pfm_comes_before);
+	setup->nr_sets++;
+	pfm_rank_sets(setup);
+	return set;
+}
+
+void pfm_free_set(struct pfm_set *set)
+{
+	kmem_cache_free(set->regs.pmu->set_cache, set);
+}
+
+void pfm_remove_set(struct pfm_setup *setup, struct pfm_set *set)
+{
+	rb_erase(&set->node, &setup->sets);
+	setup->nr_sets--;
+	pfm_rank_sets(setup);
+	pfm_free_set(set);
+}
+
+void pfm_free_sets(struct pfm_setup *setup)
+{
+	struct pfm_set *set, *next;
+
+	if (likely(setup->nr_sets == 1))
+		return pfm_free_set(setup->first);
+	rbtree_postorder_for_each_entry_safe(set, next, &setup->sets, node)
+		pfm_free_set(set);
+}
+
+/* A draft on which to try a change. Its tally is not initialised. */
+struct pfm_set *pfm_copy_set(const struct pfm_set *set)
+{
+	const struct pfm_pmu *pmu = set->regs.pmu;
+	struct pfm_set *copy = kmem_cache_alloc(pmu->set_cache, GFP_KERNEL);
+
+	if (copy) {
+		memcpy(copy, set, pfm_tally_offset(pmu));
+		pfm_locate_parts(copy, pmu);
+	}
+	return copy;
+}
+
+static void pfm_begin_count(struct pfm_count *count, const struct pfm_pmd *pmd)
+{
+	*count = (struct pfm_count){
+		.value		= pmd->initial,
+		.bias		= pmd->initial,
+		.last_reset	= pmd->initial,
+		.switch_left	= pmd->switch_count,
+		.seed		= pmd->seed,
+	};
+}
+
+/* Make @tally one in which @set has counted nothing. */
+void pfm_begin_tally(struct pfm_tally *tally, const struct pfm_set *set)
+{
+	unsigned int num;
+
+	*tally = (struct pfm_tally){ .turn_end = set->timeout };
+	pfm_for_each_reg(num, set->regs.used_pmds)
+		pfm_begin_count(&tally->counts[num], &set->regs.pmds[num]);
+}
+
+/* Put @pmds to use; those that are new begin at zero. */
+void pfm_use_pmds(struct pfm_set *set, u64 pmds)
+{
+	unsigned int num;
+
+	pfm_for_each_reg(num, pmds & ~set->regs.used_pmds) {
+		set->regs.pmds[num] = (struct pfm_pmd){};
+		set->tally->counts[num] = (struct pfm_count){};
+	}
+	set->regs.used_pmds |= pmds;
+	set->regs.precise_pmds = set->named_precise & set->regs.used_pmds;
+}
+
+/* The PMDs that @value in a PMC sets to count kernel mode, or with @user any level */
+u64 pfm_pmds_counting(const struct pfm_pmu *pmu, unsigned int pmc, u64 value, bool user)
+{
+	u64 levels = value ^ pmu->pmcs[pmc].excluding_bits, pmds = 0;
+	unsigned int num;
+
+	pfm_for_each_reg(num, pmu->pmcs[pmc].pmds) {
+		const struct pfm_pmd_desc *desc = &pmu->pmds[num];
+
+		if (levels & (desc->kernel_bits | (user ? desc->user_bits : 0)))
+			pmds |= BIT_ULL(num);
+	}
+	return pmds;
+}
+
+static void pfm_assign(u64 *regs, u64 which, u64 value)
+{
+	*regs = (*regs & ~which) | (value & which);
+}
+
+/* @wide says that the context monitors CPUs. */
+void pfm_set_pmc(struct pfm_set *set, const struct pfarg_pmc *req, bool wide)
+{
+	const struct pfm_pmu *pmu = set->regs.pmu;
+	const struct pfm_pmc_desc *desc = &pmu->pmcs[req->reg_num];
+	u64 kernel = pfm_pmds_counting(pmu, req->reg_num, req->reg_value, false);
+	bool whole_cpu = wide || req->reg_value & desc->cpu_bits;
+
+	set->regs.pmcs[req->reg_num] = req->reg_value;
+	pfm_assign(&set->kernel_pmds, desc->pmds, kernel);
+	pfm_assign(&set->throttled_pmds, desc->pmds, whole_cpu ? U64_MAX : kernel);
+	pfm_assign(&set->quiet_pmds, desc->pmds, req->reg_flags ? U64_MAX : 0);
+
+	if (desc->names_precise) {
+		set->named_precise = req->reg_value;
+		set->regs.precise_pmds = set->named_precise & set->regs.used_pmds;
+	}
+	if (pmu->pmcs_use_pmds)
+		pfm_use_pmds(set, pfm_pmds_counting(pmu, req->reg_num, req->reg_value, true));
+}
+
+bool pfm_is_periodic(const struct pfarg_pmd *req)
+{
+	return max3(req->reg_value, req->reg_short_reset, req->reg_long_reset) >=
+	       -PFM_LONGEST_PERIOD;
+}
+
+static void pfm_set_values(struct pfm_set *set, const struct pfarg_pmd *req)
+{
+	struct pfm_pmd *pmd = &set->regs.pmds[req->reg_num];
+	u64 bit = BIT_ULL(req->reg_num);
+
+	pmd->initial = req->reg_value;
+	pmd->long_reset = req->reg_long_reset;
+	pmd->short_reset = req->reg_short_reset;
+	pmd->switch_count = req->reg_ovfl_switch_cnt;
+	pmd->random_mask = req->reg_random_mask;
+	pmd->seed = req->reg_random_seed;
+	pfm_assign(&set->periodic_pmds, bit, pfm_is_periodic(req) ? U64_MAX : 0);
+
+	pfm_begin_count(&set->tally->counts[req->reg_num], pmd);
+	set->tally->pending &= ~bit;
+	set->tally->unreset &= ~bit;
+}
+
+static void pfm_set_sampling(struct pfm_set *set, const struct pfarg_pmd *req)
+{
+	struct pfm_pmd *pmd = &set->regs.pmds[req->reg_num];
+
+	pmd->reset_pmds = req->reg_reset_pmds[0];
+	pmd->smpl_pmds = req->reg_smpl_pmds[0];
+	pmd->eventid = req->reg_smpl_eventid;
+	pmd->counters = req->reg_counters;
+	pmd->random = req->reg_flags & PFM_REGFL_RANDOM;
+	pfm_assign(&set->notify_pmds, BIT_ULL(req->reg_num),
+		   req->reg_flags & PFM_REGFL_OVFL_NOTIFY ? U64_MAX : 0);
+}
+
+void pfm_set_pmd(struct pfm_set *set, const struct pfarg_pmd *req, unsigned int parts)
+{
+	pfm_use_pmds(set, BIT_ULL(req->reg_num) | req->reg_reset_pmds[0] | req->reg_smpl_pmds[0]);
+	if (parts & PFM_PMD_VALUES)
+		pfm_set_values(set, req);
+	if (parts & PFM_PMD_SAMPLING)
+		pfm_set_sampling(set, req);
+}

@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Which monitors are live on a CPU, and the task switch.
+ *
+ * They form a stack: the CPU's own at the bottom, then those of the current task's
+ * cgroups, then its thread's. A switch pops and pushes only what differs, so its
+ * cost does not depend on the sessions elsewhere.
+ */
+#include <linux/hash.h>
+#include <linux/sched/clock.h>
+
+#include "../host/cgroup.h"
+#include "../host/debug.h"
+#include "../host/thread.h"
+#include "interrupt.h"
+#include "run.h"
+#include "switch.h"
+#include "timer.h"
+#include "usage.h"
+
+#define PFM_CGROUP_HASH_BITS	7
+
+/**
+ * struct pfm_wide - the monitors that are attached to one CPU
+ * @own: those of the CPU itself.
+ * @by_cgroup: those of cgroups.
+ * @nr_cgroup_monitors: their number.
+ * @deepest: no cgroup of theirs is deeper than this.
+ * @cgroup: the current task's, when they were last chosen. Only to be compared.
+ *
+ * The lists change under the claim mutex, with their monitors pinned.
+ */
+struct pfm_wide {
+	struct hlist_head	own;
+	struct hlist_head	by_cgroup[1 << PFM_CGROUP_HASH_BITS];
+	unsigned int		nr_cgroup_monitors;
+	int			deepest;
+	const struct cgroup	*cgroup;
+};
+
+static DEFINE_PER_CPU(struct pfm_wide, pfm_wide);
+
+/* The list that has the monitors of @cgroup, among others, or else those of @cpu itself */
+struct hlist_head *pfm_wide_monitors(unsigned int cpu, const struct cgroup *cgroup)
+{
+	struct pfm_wide *wide = per_cpu_ptr(&pfm_wide, cpu);
+
+	return cgroup ? &wide->by_cgroup[hash_ptr(cgroup, PFM_CGROUP_HASH_BITS)] : &wide->own;
+}
+
+void pfm_add_wide_monitor(struct pfm_monitor *mon)
+{
+	struct pfm_wide *wide = per_cpu_ptr(&pfm_wide, mon->cpu);
+
+	hlist_add_head(&mon->target_node, pfm_wide_monitors(mon->cpu, mon->cgroup));
+	per_cpu(pfm_cpu.watchers, mon->cpu) += mon->cgroup || mon->counts_usage;
+	if (!mon->cgroup)
+		return;
+
+	if (!wide->nr_cgroup_monitors++)
+		wide->deepest = 0;
+	wide->deepest = max(wide->deepest, pfm_cgroup_depth(mon->cgroup));
+	/* Pairs with the barrier in pfm_recheck_cgroups(). */
+	smp_mb();
+}
+
+void pfm_remove_wide_monitor(struct pfm_monitor *mon)
+{
+	hlist_del(&mon->target_node);
+	per_cpu(pfm_cpu.watchers, mon->cpu) -= mon->cgroup || mon->counts_usage;
+	per_cpu(pfm_wide.nr_cgroup_monitors, mon->cpu) -= !!mon->cgroup;
+}
+
+/* Call @fn for this CPU's monitors of @cgroup and of those above it. */
+static __always_inline void pfm_visit_cgroups(struct pfm_wide *wide, const struct cgroup *cgroup,
+					      void (*fn)(struct pfm_monitor *mon, u64 now), u64 now)
+{
+	for (int depth = min(pfm_cgroup_depth(cgroup), wide->deepest); depth >= 0; depth--) {
+		const struct cgroup *above = pfm_cgroup_ancestor(cgroup, depth);
+		struct pfm_monitor *mon;
+
+		hlist_for_each_entry(mon, &wide->by_cgroup[hash_ptr(above, PFM_CGROUP_HASH_BITS)],
+				     target_node) {
+			if (mon->cgroup == above)
+				fn(mon, now);
+		}
+	}
+}
+
+static __always_inline void pfm_push(struct pfm_cpu *cpu, struct pfm_monitor *mon, u64 now)
+{
+	mon->below = cpu->live;
+	mon->live = true;
+	cpu->live = mon;
+	pfm_resume(cpu, mon, now);
+}
+
+static __always_inline void pfm_pop(struct pfm_cpu *cpu, u64 now)
+{
+	struct pfm_monitor *mon = cpu->live;
+
+	pfm_pause(cpu, mon, now);
+	cpu->live = mon->below;
+	mon->live = false;
+	if (unlikely(!mon->token) && mon->private && cpu->pmu->ops->load)
+		cpu->pmu->ops->load(NULL, NULL, false);
+}
+
+static void pfm_push_wide(struct pfm_monitor *mon, u64 now)
+{
+	pfm_push(this_cpu_ptr(&pfm_cpu), mon, now);
+	if (mon->counts_usage)
+		pfm_mark_usage(mon);
+}
+
+static void pfm_pop_wide(struct pfm_cpu *cpu, const struct pfm_monitor *floor, u64 now)
+{
+	while (cpu->live != floor) {
+		if (cpu->live->counts_usage)
+			pfm_settle_usage(cpu->live);
+		pfm_pop(cpu, now);
+	}
+	cpu->top_wide = cpu->live;
+}
+
+static void pfm_push_cgroups(struct pfm_cpu *cpu, struct pfm_wide *wide, u64 now)
+{
+	if (wide->nr_cgroup_monitors) {
+		wide->cgroup = pfm_cgroup_of(current);
+		pfm_visit_cgroups(wide, wide->cgroup, pfm_push_wide, now);
+	}
+	cpu->top_wide = cpu->live;
+}
+
+static bool pfm_cgroup_has_changed(const struct pfm_wide *wide)
+{
+	return wide->nr_cgroup_monitors && wide->cgroup != pfm_cgroup_of(current);
+}
+
+/* Tell the monitors of the CPU and of cgroups that another task is current. */
+static noinline void pfm_switch_wide(struct pfm_cpu *cpu, u64 now)
+{
+	struct pfm_wide *wide = this_cpu_ptr(&pfm_wide);
+	bool changed;
+
+	if (cpu->offline)
+		return;
+
+	changed = pfm_cgroup_has_changed(wide);
+	if (changed)
+		pfm_pop_wide(cpu, cpu->top_cpu, now);
+	pfm_for_each_live(mon, cpu) {
+		if (mon->counts_usage)
+			pfm_settle_usage(mon);
+	}
+
+	cpu->task = current;
+	pfm_for_each_live(mon, cpu) {
+		if (mon->counts_usage)
+			pfm_mark_usage(mon);
+	}
+	if (changed)
+		pfm_push_cgroups(cpu, wide, now);
+}
+
+static __always_inline void pfm_pop_thread(struct pfm_cpu *cpu, u64 now)
+{
+	while (cpu->live != cpu->top_wide)
+		pfm_pop(cpu, now);
+}
+
+static __always_inline void pfm_push_thread(struct pfm_cpu *cpu, struct pfm_thread *thread, u64 now)
+{
+	struct pfm_monitor *mon;
+
+	if (!thread)
+		return;
+	hlist_for_each_entry(mon, &thread->monitors, target_node)
+		pfm_push(cpu, mon, now);
+}
+
+/* Let user mode read the counters if a monitor wants that, and then hide what it must not see. */
+static void pfm_guard_counters(struct pfm_cpu *cpu)
+{
+	bool had_reader = cpu->has_reader;
+
+	cpu->has_reader = false;
+	pfm_for_each_live(mon, cpu)
+		cpu->has_reader |= mon->has_read;
+
+	if (cpu->has_reader || had_reader) {
+		cpu->exposed = cpu->has_reader;
+		if (cpu->pmu->ops->allow_reads)
+			cpu->pmu->ops->allow_reads(cpu->has_reader);
+	}
+	cpu->must_hide |= cpu->exposed;
+	WRITE_ONCE(cpu->unfinished, true);
+}
+
+static noinline void pfm_after_switch(struct pfm_cpu *cpu)
+{
+	if (cpu->exposed)
+		pfm_guard_counters(cpu);
+
+	/* Threads still pass through a CPU that is going down, to be pushed off it. */
+	if (cpu->offline && !cpu->live) {
+		pfm_release_counters(cpu, U64_MAX);
+		pfm_cancel_timer();
+	}
+}
+
+void pfm_leave_monitors(struct pfm_cpu *cpu, bool all, u64 now)
+{
+	pfm_pop_thread(cpu, now);
+	if (!all)
+		return;
+
+	pfm_pop_wide(cpu, NULL, now);
+	cpu->top_cpu = NULL;
+	cpu->installed = PFM_NO_PLAN;
+}
+
+void pfm_enter_monitors(struct pfm_cpu *cpu, bool all, u64 now)
+{
+	struct pfm_wide *wide = this_cpu_ptr(&pfm_wide);
+	struct pfm_monitor *mon;
+
+	if (all && !cpu->offline) {
+		cpu->task = current;
+		hlist_for_each_entry(mon, &wide->own, target_node)
+			pfm_push_wide(mon, now);
+		cpu->top_cpu = cpu->live;
+		pfm_push_cgroups(cpu, wide, now);
+	}
+	pfm_push_thread(cpu, pfm_thread_of(current), now);
+	if (unlikely(cpu->exposed | cpu->offline))
+		pfm_after_switch(cpu);
+}
+
+void __pfm_task_switch(struct task_struct *prev)
+{
+	struct pfm_thread *thread = pfm_thread_of(current);
+	struct pfm_cpu *cpu = this_cpu_ptr(&pfm_cpu);
+	bool in = thread && !hlist_empty(&thread->monitors);
+	bool out = cpu->live != cpu->top_wide;
+	u64 now;
+
+	if (!out && !in && !cpu->watchers)
+		return;
+
+	now = sched_clock_noinstr();
+	pfm_lock_cpu();
+	if (out) {
+		pfm_pop_thread(cpu, now);
+		pfm_stat_inc(ctxswout_count);
+		pfm_stat_time(ctxswout_ns, now);
+	}
+	if (unlikely(cpu->watchers))
+		pfm_switch_wide(cpu, now);
+	if (in) {
+		u64 start = pfm_stat_clock();
+
+		pfm_push_thread(cpu, thread, now);
+		pfm_stat_inc(ctxswin_count);
+		pfm_stat_time(ctxswin_ns, start);
+	}
+	if (unlikely(cpu->exposed | cpu->offline))
+		pfm_after_switch(cpu);
+	pfm_unlock_cpu(cpu);
+}
+
+static void pfm_recheck_cgroup(void *unused)
+{
+	struct pfm_cpu *cpu = pfm_lock_cpu();
+
+	if (!cpu->offline && pfm_cgroup_has_changed(this_cpu_ptr(&pfm_wide))) {
+		u64 now = sched_clock_noinstr();
+
+		pfm_leave_monitors(cpu, true, now);
+		pfm_enter_monitors(cpu, true, now);
+	}
+	pfm_unlock_cpu(cpu);
+}
+
+static bool pfm_has_cgroup_monitors(int cpu, void *unused)
+{
+	return data_race(per_cpu(pfm_wide.nr_cgroup_monitors, cpu));
+}
+
+/* A running task may have moved. The move is rare and slow, so every CPU can look. */
+void pfm_recheck_cgroups(void)
+{
+	/* Either this sees a new monitor, or its CPU sees the move when it enters that. */
+	smp_mb();
+	on_each_cpu_cond(pfm_has_cgroup_monitors, pfm_recheck_cgroup, NULL, true);
+}
+
+static void pfm_count_migration(struct pfm_monitor *mon, u64 unused)
+{
+	mon->totals.usage.migrations += mon->counts_usage && mon->started;
+}
+
+/* A cgroup has a monitor on every CPU, so whichever CPU makes the move can count it. */
+void __pfm_task_migrate(struct task_struct *task, unsigned int cpu)
+{
+	struct pfm_wide *wide = this_cpu_ptr(&pfm_wide);
+
+	if (task_cpu(task) == cpu)
+		return;
+	if (data_race(per_cpu(pfm_cpu.watchers, cpu)))
+		pfm_count_arrival(cpu);
+	if (!this_cpu_read(pfm_cpu.offline) && wide->nr_cgroup_monitors)
+		pfm_visit_cgroups(wide, pfm_cgroup_of(task), pfm_count_migration, 0);
+}

@@ -1,0 +1,331 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What a task does for the contexts that monitor it, and for the listeners: at fork,
+ * exec and exit, when it maps code, and on its way back to user mode.
+ */
+#include <linux/binfmts.h>
+#include <linux/file.h>
+#include <linux/mman.h>
+#include <linux/personality.h>
+#include <linux/sched/coredump.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task.h>
+
+#include "../counters/start.h"
+#include "../counters/switch.h"
+#include "../counters/view.h"
+#include "../host/debug.h"
+#include "../host/thread.h"
+#include "deferred.h"
+#include "load.h"
+#include "monitors.h"
+#include "wait.h"
+#include "wide.h"
+
+typedef void (*pfm_visit_fn)(struct pfm_context *ctx, struct pfm_monitor *mon, const void *arg);
+
+/* Detaching a running task takes an interrupt, so its monitors cannot go away meanwhile. */
+static unsigned int pfm_get_contexts(struct pfm_context **contexts)
+{
+	unsigned int count = 0;
+	struct pfm_monitor *mon;
+
+	guard(irq)();
+	hlist_for_each_entry(mon, &pfm_thread_of(current)->monitors, target_node) {
+		contexts[count] = pfm_context_of(mon);
+		refcount_inc(&contexts[count++]->refs);
+	}
+	return count;
+}
+
+/* Call @fn for each monitor of the current task, with the mutex of its context held. */
+static void pfm_visit_monitors(pfm_visit_fn fn, const void *arg)
+{
+	struct pfm_context *contexts[PFM_MAX_CONTEXTS] __uninitialized;
+	unsigned int count = pfm_thread_of(current) ? pfm_get_contexts(contexts) : 0;
+
+	while (count--) {
+		struct pfm_context *ctx = contexts[count];
+		struct pfm_monitor *mon;
+
+		mutex_lock(&ctx->mutex);
+		mon = pfm_current_monitor(&ctx->claim);
+		if (mon)
+			fn(ctx, mon, arg);
+		mutex_unlock(&ctx->mutex);
+		pfm_put_context(ctx);
+	}
+}
+
+/* Whether anybody wants the current task's records, or with @maps those of its mappings */
+static bool pfm_is_recorded(bool maps)
+{
+	struct pfm_thread *thread = pfm_thread_of(current);
+	struct pfm_monitor *mon;
+
+	if (pfm_has_listeners())
+		return true;
+	if (!thread)
+		return false;
+
+	guard(irq)();
+	hlist_for_each_entry(mon, &thread->monitors, target_node) {
+		if (mon->setup->flags & PFM_FL_RECORDS && (!maps || mon->setup->format))
+			return true;
+	}
+	return false;
+}
+
+static struct pfm_ids pfm_monitor_ids(const struct pfm_monitor *mon)
+{
+	return (struct pfm_ids){ mon->pid, mon->tid };
+}
+
+/* For a task that may have added records */
+static void pfm_keep_pace(struct pfm_context *ctx, struct task_struct *task)
+{
+	if (pfm_queue_over_limit(&ctx->stream.queue))
+		pfm_ask_thread(task);
+}
+
+/* With @more to come from this call, the task cannot put off its wait for the reader. */
+struct pfm_mapping {
+	struct pfm_code	code;
+	bool		more;
+};
+
+static void pfm_map_for_monitor(struct pfm_context *ctx, struct pfm_monitor *mon, const void *arg)
+{
+	const struct pfm_mapping *mapping = arg;
+
+	if (!pfm_wants_maps(&ctx->stream))
+		return;
+
+	/* Without the record, its samples would get the wrong names. */
+	if (pfm_queue_is_full(&ctx->stream.queue))
+		return pfm_end_monitor(mon, PFM_EXIT_OVERRUN);
+
+	/* Earlier samples belong to whatever lay at these addresses before. */
+	pfm_record_samples(&ctx->stream, mon);
+	pfm_record_map(&ctx->stream, current, pfm_monitor_ids(mon), &mapping->code, true);
+	if (mapping->more)
+		pfm_wait_for_reader(ctx);
+	pfm_keep_pace(ctx, current);
+}
+
+static void pfm_map_for_listener(struct pfm_stream *stream, struct task_struct *task,
+				 struct pfm_ids ids, const void *code)
+{
+	pfm_record_map(stream, task, ids, code, true);
+}
+
+static void pfm_report_mapping(const struct pfm_mapping *mapping)
+{
+	pfm_tell_listeners(current, pfm_map_for_listener, &mapping->code);
+	pfm_visit_monitors(pfm_map_for_monitor, mapping);
+}
+
+void __pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot, bool many)
+{
+	unsigned long end = addr + PAGE_ALIGN(len);
+	struct pfm_mapping mapping;
+
+	if (IS_ERR_VALUE(addr) || !(prot & PROT_EXEC || current->personality & READ_IMPLIES_EXEC))
+		return;
+
+	while (pfm_is_recorded(true) && pfm_get_code(&mapping.code, current->mm, addr, end)) {
+		addr = many ? mapping.code.end : end;
+		mapping.more = addr < end;
+		pfm_report_mapping(&mapping);
+		pfm_put_code(&mapping.code);
+		if (fatal_signal_pending(current))
+			break;
+		cond_resched();
+	}
+}
+
+/* The code that exec maps without a file, such as the vDSO */
+static void pfm_report_special_code(void)
+{
+	struct pfm_mapping mapping = {};
+
+	while (pfm_get_code(&mapping.code, current->mm, mapping.code.end, TASK_SIZE)) {
+		if (!mapping.code.file)
+			pfm_report_mapping(&mapping);
+		pfm_put_code(&mapping.code);
+	}
+}
+
+static void pfm_work_for_monitor(struct pfm_context *ctx, struct pfm_monitor *mon,
+				 const void *unused)
+{
+	pfm_stat_inc(handle_work_count);
+	if (test_and_clear_bit(PFM_TODO_FLUSH, &mon->todo))
+		pfm_record_samples(&ctx->stream, mon);
+	if (test_and_clear_bit(PFM_TODO_EXEC, &mon->todo) && mon->start_on_exec) {
+		mon->start_on_exec = false;
+		ctx->started = true;
+		pfm_pin(mon, PFM_AS_IT_IS, pfm_start_monitor, NULL);
+	}
+	if (test_and_clear_bit(PFM_TODO_MOVE, &mon->todo))
+		pfm_move(mon);
+	pfm_wait_for_reader(ctx);
+}
+
+static void pfm_thread_work(struct callback_head *work)
+{
+	struct pfm_thread *thread = container_of(work, struct pfm_thread, work);
+
+	pfm_begin_thread_work(work);
+	if (thread->has_new_program) {
+		thread->has_new_program = false;
+		if (current->mm && pfm_is_recorded(true))
+			pfm_report_special_code();
+	}
+	pfm_visit_monitors(pfm_work_for_monitor, NULL);
+}
+
+/* How a task has created another */
+struct pfm_birth {
+	struct task_struct	*child;
+	u32			kind;
+};
+
+static void pfm_fork_for_monitor(struct pfm_context *ctx, struct pfm_monitor *mon, const void *arg)
+{
+	const struct pfm_birth *birth = arg;
+	struct pfm_target target = { .task = birth->child, .set = READ_ONCE(mon->set) };
+	bool wanted = ctx->setup.flags & birth->kind, full = pfm_queue_is_full(&ctx->stream.queue);
+	struct pfm_monitor *follower = wanted && !full ? pfm_add_monitor(ctx, &target, mon) : NULL;
+	bool followed = !IS_ERR_OR_NULL(follower);
+
+	/* A load on all threads can find the child before this does. */
+	if (ctx->setup.flags & PFM_FL_ALL_THREADS && !followed &&
+	    pfm_session_monitors(&ctx->claim.reservation, birth->child))
+		return;
+
+	ctx->missed_tasks += wanted && !followed;
+	if (full || !pfm_has_records(&ctx->stream))
+		return;
+	pfm_record_task(&ctx->stream, birth->child, pfm_ids_of(&ctx->stream, birth->child),
+			mon->tid, birth->kind, followed);
+
+	/* Or a chain of children could outrun the reader, each before it has to wait. */
+	if (followed)
+		pfm_keep_pace(ctx, birth->child);
+	pfm_keep_pace(ctx, current);
+}
+
+static void pfm_fork_for_listener(struct pfm_stream *stream, struct task_struct *child,
+				  struct pfm_ids ids, const void *arg)
+{
+	const struct pfm_birth *birth = arg;
+
+	pfm_record_task(stream, child, ids, pfm_ids_of(stream, current).tid, birth->kind, true);
+}
+
+void __pfm_task_fork(struct task_struct *child, u64 clone_flags)
+{
+	struct pfm_birth birth = {
+		child, clone_flags & CLONE_THREAD ? PFM_FL_FOLLOW_THREAD :
+		       clone_flags & CLONE_VFORK ? PFM_FL_FOLLOW_VFORK : PFM_FL_FOLLOW_FORK
+	};
+
+	pfm_tell_listeners(child, pfm_fork_for_listener, &birth);
+	pfm_visit_monitors(pfm_fork_for_monitor, &birth);
+}
+
+static void pfm_forget_program(struct pfm_monitor *mon, void *result)
+{
+	struct file **view_file = result;
+
+	*view_file = pfm_revoke_user_reads(mon);
+	/* A thread that execs takes the id of its process. */
+	pfm_set_ids(mon);
+}
+
+static void pfm_exec_for_monitor(struct pfm_context *ctx, struct pfm_monitor *mon,
+				 const void *program)
+{
+	u32 old_tid = mon->tid;
+	struct file *view_file;
+
+	if (get_dumpable(current->mm) != SUID_DUMP_USER)
+		return pfm_end_monitor(mon, PFM_EXIT_SETUID);
+	if (pfm_queue_is_full(&ctx->stream.queue))
+		return pfm_end_monitor(mon, PFM_EXIT_OVERRUN);
+
+	pfm_record_counts(&ctx->stream, mon);
+	pfm_pin(mon, PFM_RESTACKED, pfm_forget_program, &view_file);
+	if (view_file)
+		fput(view_file);
+	if (ctx->gated)
+		ctx->started = mon->started;
+	ctx->gated = false;
+	ctx->on_self = false;
+	pfm_record_exec(&ctx->stream, pfm_monitor_ids(mon), old_tid, program);
+
+	set_bit(PFM_TODO_EXEC, &mon->todo);
+	pfm_ask_thread(current);
+}
+
+/* The old id is gone by now. If it differed, the process's other threads are gone too. */
+static void pfm_exec_for_listener(struct pfm_stream *stream, struct task_struct *task,
+				  struct pfm_ids ids, const void *program)
+{
+	pfm_record_exec(stream, ids, ids.tid, program);
+}
+
+void __pfm_task_exec(struct linux_binprm *bprm)
+{
+	struct pfm_program program = {};
+
+	/* exec_update_lock keeps other loads away, so only listeners can come meanwhile. */
+	if (pfm_is_recorded(false)) {
+		pfm_get_program(&program, bprm);
+		pfm_tell_listeners(current, pfm_exec_for_listener, &program);
+		pfm_make_thread(current, PFM_GFP_RECORD)->has_new_program = true;
+		pfm_ask_thread(current);
+	}
+	pfm_visit_monitors(pfm_exec_for_monitor, &program);
+	pfm_put_program(&program);
+}
+
+static void pfm_exit_for_monitor(struct pfm_context *ctx, struct pfm_monitor *mon,
+				 const void *unused)
+{
+	pfm_end_monitor(mon, PFM_EXIT_EXITED);
+}
+
+static void pfm_exit_for_listener(struct pfm_stream *stream, struct task_struct *task,
+				  struct pfm_ids ids, const void *unused)
+{
+	pfm_record_exit(stream, task, ids, PFM_EXIT_EXITED, &(struct pfm_gaps){});
+}
+
+void __pfm_task_exit(void)
+{
+	pfm_visit_monitors(pfm_exit_for_monitor, NULL);
+	pfm_tell_listeners(current, pfm_exit_for_listener, NULL);
+}
+
+/* The listener has not been told what the task did elsewhere. */
+static void pfm_move_for_listener(struct pfm_stream *stream, struct task_struct *task,
+				  struct pfm_ids ids, const void *unused)
+{
+	if (stream->setup->flags & PFM_FL_CGROUP)
+		pfm_record_task(stream, task, ids, 0, 0, true);
+}
+
+void __pfm_cgroup_attach(struct task_struct *task)
+{
+	pfm_tell_listeners(task, pfm_move_for_listener, NULL);
+	pfm_recheck_cgroups();
+}
+
+static int __init pfm_hooks_init(void)
+{
+	pfm_set_thread_work(pfm_thread_work);
+	return 0;
+}
+subsys_initcall(pfm_hooks_init);

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Who may measure what: perf's policy, narrowed by the groups in sysfs.
+ */
+#include <linux/capability.h>
+#include <linux/cred.h>
+#include <linux/perf_event.h>
+#include <linux/pid_namespace.h>
+#include <linux/ptrace.h>
+#include <linux/sched/signal.h>
+#include <linux/security.h>
+
+#include "../host/reason.h"
+#include "permission.h"
+
+/* Invalid while anyone may create that kind of context */
+kgid_t pfm_task_group = INVALID_GID;
+kgid_t pfm_sys_group = INVALID_GID;
+
+#ifdef CONFIG_PERF_EVENTS
+#define pfm_paranoia()			READ_ONCE(sysctl_perf_event_paranoid)
+#define pfm_ask_security_modules(type)	security_perf_event_open(type)
+#else
+enum { PERF_SECURITY_OPEN, PERF_SECURITY_CPU, PERF_SECURITY_KERNEL };
+
+#define pfm_paranoia()			2
+#define pfm_ask_security_modules(type)	0
+#endif
+
+static int pfm_permit_level(int highest, int lsm_type, const char *what)
+{
+	int paranoia = pfm_paranoia();
+	int err;
+
+	if (paranoia > highest && !perfmon_capable())
+		return pfm_refuse(-EACCES,
+				  "%s needs CAP_PERFMON or kernel.perf_event_paranoid <= %d (it is %d)",
+				  what, highest, paranoia);
+
+	err = pfm_ask_security_modules(lsm_type);
+	if (err)
+		return pfm_refuse(err, "%s is denied by a security module", what);
+
+	if (lsm_type != PERF_SECURITY_OPEN && security_locked_down(LOCKDOWN_PERF))
+		return pfm_refuse(-EPERM, "%s is denied by kernel lockdown", what);
+	return 0;
+}
+
+static int pfm_permit_current(unsigned int needs, struct task_struct *task)
+{
+	int err = 0;
+
+	if (needs & PFM_NEED_CPU)
+		err = pfm_permit_level(0, PERF_SECURITY_CPU, "monitoring a whole CPU");
+	if (!err && needs & PFM_NEED_KERNEL)
+		err = pfm_permit_level(1, PERF_SECURITY_KERNEL, "counting kernel mode");
+	if (err)
+		return err;
+
+	if (task && task != current &&
+	    !ptrace_may_access(task, PTRACE_MODE_READ_REALCREDS) && !perfmon_capable())
+		return pfm_refuse(-EPERM,
+				  "monitoring thread %d needs ptrace access to it or CAP_PERFMON",
+				  task_pid_vnr(task));
+	return 0;
+}
+
+/**
+ * pfm_permit - check that both the caller and a context's creator have a right
+ * @ctx: the context.
+ * @needs: PFM_NEED_* bits.
+ * @task: the thread to be monitored, or NULL.
+ *
+ * Asking both keeps a passed descriptor from carrying rights either way.
+ *
+ * Return: 0, or a refusal.
+ */
+int pfm_permit(const struct pfm_context *ctx, unsigned int needs, struct task_struct *task)
+{
+	const struct cred *caller;
+	bool is_creator = ctx->cred == current_cred();
+	int err;
+
+	if (is_creator && !needs && (!task || task == current))
+		return 0;
+
+	err = pfm_permit_current(needs, task);
+	if (err || is_creator)
+		return err;
+
+	caller = override_creds(ctx->cred);
+	err = pfm_permit_current(needs, task);
+	/* ptrace lets a process at itself, whoever is asking on its behalf. */
+	if (!err && task && same_thread_group(task, current) &&
+	    !uid_eq(caller->euid, ctx->cred->euid) && !perfmon_capable())
+		err = pfm_refuse(-EPERM, "the context's creator may not monitor this thread");
+	revert_creds(caller);
+	return err;
+}
+
+static bool pfm_has_perfmon(const struct cred *cred)
+{
+	return !security_capable(cred, &init_user_ns, CAP_PERFMON, CAP_OPT_NOAUDIT) ||
+	       !security_capable(cred, &init_user_ns, CAP_SYS_ADMIN, CAP_OPT_NOAUDIT);
+}
+
+/* Whether a session that the caller loads keeps its counters against CPU-wide users */
+bool pfm_is_privileged(const struct pfm_context *ctx)
+{
+	return pfm_has_perfmon(ctx->cred) &&
+	       (ctx->cred == current_cred() || pfm_has_perfmon(current_cred()));
+}
+
+void pfm_note_loader(struct pfm_context *ctx)
+{
+	ctx->loader = pfm_get_current_cred();
+	ctx->signal_level = max(ctx->setup.pid_ns->level, task_active_pid_ns(current)->level);
+}
+
+/* kill()'s rule for SIGSTOP, asked on behalf of a sender who is not there */
+static bool pfm_could_stop_current(const struct cred *sender)
+{
+	const struct cred *target = current_cred();
+
+	if (!uid_eq(sender->euid, target->suid) && !uid_eq(sender->euid, target->uid) &&
+	    !uid_eq(sender->uid, target->suid) && !uid_eq(sender->uid, target->uid) &&
+	    security_capable(sender, target->user_ns, CAP_KILL, CAP_OPT_NOAUDIT))
+		return false;
+
+	return !security_task_kill(current, SEND_SIG_NOINFO, SIGSTOP, sender);
+}
+
+/*
+ * Whether the current task may be held for a context that monitors it. This is
+ * asked at each wait, because the task can change its ids.
+ */
+bool pfm_permit_hold(const struct pfm_context *ctx)
+{
+	/* Only a signal from an outer pid namespace stops an init. */
+	if (is_child_reaper(task_tgid(current)) &&
+	    task_active_pid_ns(current)->level <= ctx->signal_level)
+		return false;
+
+	return pfm_could_stop_current(ctx->cred) && pfm_could_stop_current(ctx->loader);
+}
+
+int pfm_permit_create(u32 flags)
+{
+	bool system_wide = flags & PFM_FL_WIDE;
+	kgid_t group = system_wide ? READ_ONCE(pfm_sys_group) : READ_ONCE(pfm_task_group);
+
+	if (gid_valid(group) && !in_group_p(group))
+		return pfm_refuse(-EPERM,
+				  "only group %u may create this kind of context (/sys/kernel/perfmon/%s_group)",
+				  from_kgid_munged(current_user_ns(), group),
+				  system_wide ? "sys" : "task");
+
+	return pfm_permit_level(2, PERF_SECURITY_OPEN, "monitoring") ?:
+	       system_wide ? pfm_permit_current(PFM_NEED_CPU, NULL) : 0;
+}

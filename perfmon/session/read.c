@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reading PMDs without stopping them.
+ */
+#include <linux/nospec.h>
+
+#include "../counters/start.h"
+#include "../host/reason.h"
+#include "read.h"
+#include "registers.h"
+#include "sets.h"
+
+/* @end moves back to the first element that cannot be read. */
+struct pfm_readings {
+	const struct pfm_setup	*setup;
+	struct pfm_reading	*first;
+	struct pfm_reading	*end;
+};
+
+/* From the sets' own tallies. If @mon is not NULL, it counts in those. */
+static __always_inline void pfm_take_readings(struct pfm_monitor *mon, void *arg)
+{
+	const struct pfm_set *running = mon && mon->running ? mon->set : NULL;
+	struct pfm_readings *readings = arg;
+	struct pfm_reading *reading = readings->first;
+
+	if (likely(running))
+		pfm_read_counters(this_cpu_ptr(&pfm_cpu), mon->plan->counters);
+	do {
+		const struct pfm_set *set = pfm_find_set(readings->setup, reading->set_id);
+		unsigned long num = reading->num;
+		const struct pfm_count *count;
+
+		if (unlikely(!set || !pfm_has_reg(set->regs.used_pmds, num))) {
+			readings->end = reading;
+			return;
+		}
+
+		num = array_index_nospec(num, PFM_NR_REGS);
+		count = &set->tally->counts[num];
+		reading->value = count->value + (set == running ? pfm_running_offset(mon, num) : 0);
+		reading->last_reset = count->last_reset;
+		reading->switch_left = count->switch_left;
+	} while (++reading < readings->end);
+}
+
+static void pfm_add_events(struct pfm_monitor *mon, void *arg)
+{
+	struct pfm_readings *readings = arg;
+
+	for (struct pfm_reading *reading = readings->first; reading < readings->end; reading++) {
+		const struct pfm_set *set = pfm_find_set(mon->setup, reading->set_id);
+		const struct pfm_count *count = &pfm_tally_of(mon, set)->counts[reading->num];
+
+		if (mon->setup->pmu->counter_mask & BIT_ULL(reading->num))
+			reading->value += count->value - count->bias;
+	}
+}
+
+static noinline void pfm_read_all_monitors(struct pfm_context *ctx, struct pfm_readings *readings)
+{
+	struct pfm_monitor *mon;
+
+	pfm_take_readings(NULL, readings);
+	pfm_for_each_monitor(mon, &ctx->claim)
+		pfm_edit(mon, pfm_add_events, readings);
+}
+
+static __cold void pfm_refuse_read(const struct pfm_setup *setup, const struct pfm_reading *reading)
+{
+	if (pfm_check_pmd_exists(setup->pmu, reading->num))
+		return;
+	if (!pfm_find_set(setup, reading->set_id))
+		pfm_no_such_set(reading->set_id);
+	else
+		pfm_refuse(-EINVAL, "pmd%u: not in use in set %u; write it first", reading->num,
+			   reading->set_id);
+}
+
+/**
+ * pfm_read_pmds - answer at least one reading
+ * @ctx: the context; its mutex is taken here.
+ * @first: the readings.
+ * @end: their end.
+ *
+ * Return: @end, or the first reading that was refused with EINVAL.
+ */
+struct pfm_reading *pfm_read_pmds(struct pfm_context *ctx, struct pfm_reading *first,
+				  struct pfm_reading *end)
+{
+	struct pfm_readings readings = { &ctx->setup, first, end };
+
+	mutex_lock(&ctx->mutex);
+	if (likely(ctx->sole))
+		pfm_call(&ctx->own, pfm_take_readings, &readings);
+	else
+		pfm_read_all_monitors(ctx, &readings);
+	if (unlikely(readings.end != end))
+		pfm_refuse_read(&ctx->setup, readings.end);
+	mutex_unlock(&ctx->mutex);
+	return readings.end;
+}

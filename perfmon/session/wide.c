@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Wide sessions: those of CPUs and of cgroups.
+ *
+ * If one samples into records it is a listener, and is told what every task forks,
+ * execs and maps, on whichever CPU. That record is queued before the task runs on, so
+ * it comes before the samples that it explains. No task ever waits for a listener.
+ */
+#include <linux/rwsem.h>
+#include <linux/sched/clock.h>
+
+#include "../host/cgroup.h"
+#include "monitors.h"
+#include "wide.h"
+
+/* How often a flush takes in every CPU, so that the reader can forget old tasks */
+#define PFM_ROUND_INTERVAL	(HZ / 10)
+
+static DECLARE_RWSEM(pfm_listeners_lock);
+static LIST_HEAD(pfm_listeners);
+
+static void pfm_flush_cpus(struct work_struct *work)
+{
+	struct pfm_context *ctx = container_of(work, struct pfm_context, flush);
+	u64 began = local_clock();
+	struct pfm_monitor *mon;
+	bool all;
+
+	guard(mutex)(&ctx->mutex);
+
+	all = ctx->loaded && time_after_eq(jiffies, ctx->last_round + PFM_ROUND_INTERVAL);
+	pfm_for_each_monitor(mon, &ctx->claim) {
+		if (test_and_clear_bit(PFM_TODO_FLUSH, &mon->todo) || all)
+			pfm_record_samples(&ctx->stream, mon);
+	}
+	if (all) {
+		ctx->last_round = jiffies;
+		pfm_record_round(&ctx->stream, began);
+	}
+}
+
+/* The monitors that were attached stay so, even after a refusal. */
+int pfm_attach_cpus(struct pfm_context *ctx, const struct pfm_set *set)
+{
+	const struct cpumask *cpus = ctx->claim.cpu < 0 ? cpu_possible_mask :
+							  cpumask_of(ctx->claim.cpu);
+	struct pfm_target target = { .set = set, .explain = true };
+	int err = 0;
+
+	if (!ctx->flush.func && pfm_wants_maps(&ctx->stream))
+		INIT_WORK(&ctx->flush, pfm_flush_cpus);
+
+	for_each_cpu(target.cpu, cpus) {
+		err = PTR_ERR_OR_ZERO(pfm_add_monitor(ctx, &target, NULL));
+		if (err)
+			break;
+	}
+	return err;
+}
+
+void pfm_begin_listening(struct pfm_context *ctx)
+{
+	if (!pfm_wants_maps(&ctx->stream))
+		return;
+
+	ctx->last_round = jiffies;
+	down_write(&pfm_listeners_lock);
+	list_add(&ctx->listener, &pfm_listeners);
+	up_write(&pfm_listeners_lock);
+}
+
+void pfm_end_listening(struct pfm_context *ctx)
+{
+	if (!pfm_wants_maps(&ctx->stream))
+		return;
+
+	down_write(&pfm_listeners_lock);
+	list_del(&ctx->listener);
+	up_write(&pfm_listeners_lock);
+}
+
+bool pfm_has_listeners(void)
+{
+	return !data_race(list_empty(&pfm_listeners));
+}
+
+static bool pfm_covers(const struct pfm_claim *claim, struct task_struct *task)
+{
+	guard(preempt)();
+	return !claim->cgroup || pfm_cgroup_within(pfm_cgroup_of(task), claim->cgroup);
+}
+
+/* Have @tell make a record for each listener that can sample @task, and name it. */
+void pfm_tell_listeners(struct task_struct *task, pfm_tell_fn tell, const void *arg)
+{
+	struct pfm_context *ctx;
+
+	if (likely(!pfm_has_listeners()))
+		return;
+
+	down_read(&pfm_listeners_lock);
+	list_for_each_entry(ctx, &pfm_listeners, listener) {
+		struct pfm_ids ids = pfm_ids_of(&ctx->stream, task);
+
+		if (!ids.tid || !pfm_covers(&ctx->claim, task))
+			continue;
+		if (pfm_queue_is_full(&ctx->stream.queue))
+			atomic_long_inc(&ctx->stream.lost_records);
+		else
+			tell(&ctx->stream, task, ids, arg);
+	}
+	up_read(&pfm_listeners_lock);
+}

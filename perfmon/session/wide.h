@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _PERFMON_SESSION_WIDE_H
+#define _PERFMON_SESSION_WIDE_H
+
+#include "context.h"
+
+typedef void (*pfm_tell_fn)(struct pfm_stream *stream, struct task_struct *task,
+			    struct pfm_ids ids, const void *arg);
+
+int pfm_attach_cpus(struct pfm_context *ctx, const struct pfm_set *set);
+void pfm_begin_listening(struct pfm_context *ctx);
+void pfm_end_listening(struct pfm_context *ctx);
+bool pfm_has_listeners(void);
+void pfm_tell_listeners(struct task_struct *task, pfm_tell_fn tell, const void *arg);
+
+#endif /* _PERFMON_SESSION_WIDE_H */

@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Telling the reader what each task or CPU did.
+ *
+ * A task that forks, execs or exits cannot be refused, so these allocations do
+ * not fail. What bounds them is that a task waits for the reader before it
+ * returns to user mode with the queue over its limit. If it may not wait, its
+ * samples are dropped; see also pfm_queue_is_full().
+ */
+#include <linux/pid.h>
+#include <linux/sched/clock.h>
+#include <linux/slab.h>
+
+#include "../counters/overflow.h"
+#include "../counters/pin.h"
+#include "files.h"
+#include "records.h"
+
+static void *pfm_new_record(struct pfm_stream *stream, u32 type, size_t size, struct pfm_ids ids)
+{
+	/* A task is not charged for what a wide context has to say of it. */
+	gfp_t gfp = PFM_GFP_RECORD & ~(stream->queue.lossy ? __GFP_ACCOUNT : 0);
+	struct pfm_record *record;
+
+	size = ALIGN(size, 8);
+	record = kvzalloc(offsetof(struct pfm_record, head) + size, gfp);
+	record->head = (struct pfm_rec){ type, size, ids.pid, ids.tid, local_clock() };
+	return (void *)record + offsetof(struct pfm_record, head);
+}
+
+static void pfm_send(struct pfm_stream *stream, struct pfm_rec *head, bool urgent)
+{
+	pfm_queue_record(&stream->queue, container_of(head, struct pfm_record, head));
+	if (urgent || pfm_queue_over_limit(&stream->queue)) {
+		pfm_wake_reader(&stream->queue);
+		pfm_signal_reader(&stream->queue);
+	}
+}
+
+struct pfm_ids pfm_ids_of(const struct pfm_stream *stream, struct task_struct *task)
+{
+	return (struct pfm_ids){
+		task_tgid_nr_ns(task, stream->setup->pid_ns),
+		task_pid_nr_ns(task, stream->setup->pid_ns),
+	};
+}
+
+void pfm_record_task(struct pfm_stream *stream, struct task_struct *task, struct pfm_ids ids,
+		     u32 creator, u32 kind, bool followed)
+{
+	struct pfm_rec_task *rec;
+
+	if (!pfm_has_records(stream))
+		return;
+
+	rec = pfm_new_record(stream, PFM_REC_TASK, sizeof(*rec), ids);
+	rec->creator = creator;
+	rec->ppid = task_ppid_nr_ns(task, stream->setup->pid_ns);
+	rec->kind = kind;
+	rec->followed = followed;
+	pfm_send(stream, &rec->head, false);
+}
+
+void pfm_record_exec(struct pfm_stream *stream, struct pfm_ids ids, u32 old_tid,
+		     const struct pfm_program *program)
+{
+	struct pfm_rec_exec *rec;
+
+	if (!pfm_has_records(stream))
+		return;
+
+	rec = pfm_new_record(stream, PFM_REC_EXEC, sizeof(*rec) + program->size, ids);
+	rec->old_tid = old_tid;
+	rec->argc = program->argc;
+	memcpy(rec->strings, program->strings, program->size);
+	pfm_send(stream, &rec->head, false);
+}
+
+/* Unless it @is_new, @task made the mapping at some unknown time. */
+void pfm_record_map(struct pfm_stream *stream, struct task_struct *task, struct pfm_ids ids,
+		    const struct pfm_code *code, bool is_new)
+{
+	size_t name_size = strlen(code->name) + 1, room = ALIGN(name_size, 8);
+	struct pfm_rec_file identity = code->identity;
+	struct pfm_rec_map *rec;
+
+	rec = pfm_new_record(stream, PFM_REC_MAP, sizeof(*rec) + room + sizeof(identity), ids);
+	if (!is_new)
+		rec->head.time = 0;
+	if (code->file && stream->files)
+		identity.id = pfm_add_file(stream->files, code, task);
+
+	rec->start = code->start;
+	rec->length = code->end - code->start;
+	rec->offset = code->offset;
+	memcpy(rec->path, code->name, name_size);
+	memcpy(rec->path + room, &identity, sizeof(identity));
+	pfm_send(stream, &rec->head, false);
+}
+
+void pfm_record_exit(struct pfm_stream *stream, struct task_struct *task, struct pfm_ids ids,
+		     u32 why, const struct pfm_gaps *gaps)
+{
+	struct pfm_rec_exit *rec;
+
+	if (!pfm_has_records(stream))
+		return;
+
+	rec = pfm_new_record(stream, PFM_REC_EXIT, sizeof(*rec), ids);
+	rec->why = why;
+	rec->status = why == PFM_EXIT_EXITED ? task->exit_code : 0;
+	rec->gaps = *gaps;
+	get_task_comm(rec->name, task);
+	pfm_send(stream, &rec->head, true);
+}
+
+struct pfm_flush {
+	struct pfm_rec_samples	*rec;
+	size_t			room;
+	bool			done;
+};
+
+static void pfm_take_samples(struct pfm_monitor *mon, void *data)
+{
+	struct pfm_flush *flush = data;
+
+	flush->done = mon->buffer->used <= flush->room;
+	if (!flush->done)
+		return;
+
+	memcpy(flush->rec->buffer, mon->buffer->data, mon->buffer->used);
+	flush->rec->head.size = sizeof(*flush->rec) + mon->buffer->used;
+	pfm_unmask(mon);
+}
+
+static void pfm_drop_samples(struct pfm_monitor *mon, void *unused)
+{
+	mon->totals.gaps.lost_samples += mon->buffer->count;
+	pfm_unmask(mon);
+}
+
+static void pfm_flush_samples(struct pfm_stream *stream, struct pfm_monitor *mon)
+{
+	struct pfm_flush flush;
+
+	/* Hardware may hold samples that the buffer does not show yet. */
+	pfm_sync(mon);
+	/* An NMI may be adding one, which can wait for the next flush. */
+	if (!data_race(mon->buffer->count))
+		return;
+
+	/*
+	 * More can come until the monitor is pinned. Allow for some, but stay
+	 * near the size that the queue will count.
+	 */
+	for (;;) {
+		/* A guess: pfm_take_samples() checks it. */
+		flush.room = min(mon->buffer->size, data_race(mon->buffer->used) / 2 * 3);
+		flush.rec = pfm_new_record(stream, PFM_REC_SAMPLES, sizeof(*flush.rec) + flush.room,
+					   (struct pfm_ids){ mon->pid, mon->tid });
+		pfm_edit(mon, pfm_take_samples, &flush);
+		if (flush.done)
+			break;
+		kvfree(container_of(&flush.rec->head, struct pfm_record, head));
+	}
+	pfm_send(stream, &flush.rec->head, true);
+}
+
+void pfm_record_samples(struct pfm_stream *stream, struct pfm_monitor *mon)
+{
+	/* Without NOTIFY, a monitor keeps its first bufferful until it is detached. */
+	if (!mon->buffer || (pfm_is_attached(mon) && !mon->flushes))
+		return;
+
+	if (pfm_queue_drops_samples(&stream->queue))
+		pfm_edit(mon, pfm_drop_samples, NULL);
+	else
+		pfm_flush_samples(stream, mon);
+}
+
+static void pfm_take_counts(struct pfm_monitor *mon, void *data)
+{
+	struct pfm_rec_counts *rec = data;
+	const struct pfm_tally *tally = pfm_tally_of(mon, pfm_find_set(mon->setup, rec->set));
+	unsigned int num, i = 0;
+
+	rec->runs = tally->runs;
+	rec->duration = tally->duration;
+	pfm_for_each_reg(num, rec->pmds)
+		rec->events[i++] = tally->counts[num].value - tally->counts[num].bias;
+	pfm_get_totals(mon, (struct pfm_totals *)&rec->events[i]);
+}
+
+void pfm_record_counts(struct pfm_stream *stream, struct pfm_monitor *mon)
+{
+	struct pfm_rec_counts *rec;
+	const struct pfm_set *set;
+
+	if (!pfm_has_records(stream))
+		return;
+
+	pfm_record_samples(stream, mon);
+	pfm_for_each_set(set, mon->setup) {
+		u64 pmds = set->regs.used_pmds & set->regs.pmu->counter_mask;
+		size_t size = struct_size(rec, events, hweight64(pmds)) + sizeof(struct pfm_totals);
+
+		rec = pfm_new_record(stream, PFM_REC_COUNTS, size,
+				     (struct pfm_ids){ mon->pid, mon->tid });
+		rec->set = set->regs.id;
+		rec->pmds = pmds;
+		pfm_edit(mon, pfm_take_counts, rec);
+		pfm_send(stream, &rec->head, false);
+	}
+}
+
+/* Every CPU has been flushed since @time. */
+void pfm_record_round(struct pfm_stream *stream, u64 time)
+{
+	struct pfm_rec *rec;
+
+	if (pfm_queue_is_full(&stream->queue))
+		return;
+
+	rec = pfm_new_record(stream, PFM_REC_ROUND, sizeof(*rec), (struct pfm_ids){});
+	rec->time = time;
+	pfm_send(stream, rec, true);
+}
+
+void pfm_record_end(struct pfm_stream *stream)
+{
+	if (pfm_has_records(stream))
+		pfm_send(stream, pfm_new_record(stream, PFM_MSG_END, sizeof(struct pfm_rec),
+						(struct pfm_ids){}), true);
+}

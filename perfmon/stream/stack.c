@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Stacks for sampling formats: callers from perf's unwinders, or a copy of the user's.
+ */
+#include <linux/perf_event.h>
+#include <linux/perfmon_format.h>
+#include <linux/perf_regs.h>
+#include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
+#include <uapi/linux/perfmon_formats.h>
+
+/**
+ * pfm_walk_stack - collect the addresses of a sample and of its callers
+ * @sample: the sample.
+ * @chain: gets at least one address, innermost first.
+ * @max: room in @chain.
+ */
+void pfm_walk_stack(const struct pfm_sample *sample,
+		    struct perf_callchain_entry *chain, unsigned int max)
+{
+	struct perf_callchain_entry_ctx walk = { .entry = chain, .max_stack = max };
+	struct pt_regs *regs = sample->regs;
+
+	chain->nr = 0;
+
+	/* In the middle of a task switch the stacks are another thread's. */
+	if (sample->task == current) {
+		bool in_user_mode = regs && user_mode(regs);
+
+		if (sample->kernel && regs && !in_user_mode)
+			perf_callchain_kernel(&walk, regs);
+		else if (sample->kernel && !regs)
+			perf_callchain_store(&walk, sample->ip);
+
+		if (current->mm && !(current->flags & PF_KTHREAD))
+			perf_callchain_user(&walk, in_user_mode ? regs : task_pt_regs(current));
+	}
+
+	/* Early in a kernel entry the saved user address is not yet the right one. */
+	chain->ip[0] = sample->ip;
+	chain->nr = max_t(u64, chain->nr, 1);
+}
+EXPORT_SYMBOL_GPL(pfm_walk_stack);
+
+/* Refuse a bitmap of registers that pfm_copy_user_stack() could not store. */
+int pfm_check_user_regs(u64 regs)
+{
+	/* Vector registers are known only to hardware that stores samples. */
+	if (regs && (perf_reg_validate(regs) || regs & PERF_REG_EXTENDED_MASK))
+		return pfm_refuse(-EINVAL, "regs is %#llx, which names a register that cannot be stored",
+				  regs);
+	return 0;
+}
+EXPORT_SYMBOL_GPL(pfm_check_user_regs);
+
+static struct perf_regs pfm_user_regs(const struct pfm_sample *sample)
+{
+	struct task_struct *task = sample->task;
+	struct perf_regs user = { PERF_SAMPLE_REGS_ABI_NONE };
+
+	if (task->flags & (PF_KTHREAD | PF_EXITING) || !task->mm)
+		return user;
+
+	if (task == current && sample->regs && !user_mode(sample->regs)) {
+		perf_get_regs_user(&user, sample->regs);
+	} else {
+		user.regs = task == current && sample->regs ? sample->regs : task_pt_regs(task);
+		user.abi = perf_reg_abi(task);
+	}
+	return user;
+}
+
+/* Up to the first page that is not in memory */
+static size_t pfm_copy_stack(void *to, unsigned long from, size_t max)
+{
+	size_t size = 0;
+
+	while (size < max) {
+		size_t part = min_t(size_t, max - size, PAGE_SIZE - offset_in_page(from + size));
+
+		if (copy_from_user_nofault(to + size, (const void __user *)(from + size), part))
+			break;
+		size += part;
+	}
+	return round_down(size, sizeof(u64));
+}
+
+/**
+ * pfm_copy_user_stack - store the user-mode registers and stack of a sample
+ * @sample: the sample.
+ * @out: gets them.
+ * @regs: which registers.
+ * @max: the most bytes of stack.
+ *
+ * Return: the end of what was stored.
+ */
+void *pfm_copy_user_stack(const struct pfm_sample *sample, struct pfm_user_stack *out, u64 regs,
+			  size_t max)
+{
+	struct perf_regs user = pfm_user_regs(sample);
+	u64 *word = out->words;
+	unsigned int num;
+	size_t size = 0;
+
+	pfm_for_each_reg(num, regs)
+		*word++ = user.regs ? perf_reg_value(user.regs, num) : 0;
+
+	/* In the middle of a task switch the address space is another thread's. */
+	if (user.regs && sample->task == current)
+		size = pfm_copy_stack(word, user_stack_pointer(user.regs), max);
+
+	out->abi = user.abi;
+	out->stack_size = size;
+	return (void *)word + size;
+}
+EXPORT_SYMBOL_GPL(pfm_copy_user_stack);
