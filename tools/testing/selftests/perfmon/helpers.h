@@ -106,6 +106,12 @@ uint64_t buffer_bytes(void);
 void change_setting(const char *path, const char *value);
 void restore_settings(void);
 
+/* cgroups.c */
+bool has_cgroups(void);
+int new_cgroup(const char *name);
+void enter_cgroup(const char *name, pid_t pid);
+void remove_cgroups(void);
+
 /* suspend.c */
 bool can_suspend(void);
 void suspend(void);
