@@ -7,6 +7,8 @@
 #include "machine.h"
 
 #define CPUID_TALLIES	0x4fffff00
+#define CPUID_WRITES	0x4fffff03
+#define MSR_TSC_AUX	0xc0000103
 #define RDPMC_SETTING	"/sys/bus/event_source/devices/cpu/rdpmc"
 #define CPU1_ONLINE	"/sys/devices/system/cpu/cpu1/online"
 
@@ -53,6 +55,40 @@ TEST_F(cpu, access_tally)
 	__rdpmc(0);
 	rdmsr(0xc0000080);	/* EFER is no part of the PMU */
 	EXPECT_EQ(3, cpuid(CPUID_TALLIES).ebx - before);
+}
+
+TEST_F(cpu, write_tally)
+{
+	uint32_t before = cpuid(CPUID_WRITES).eax;
+	struct cpuid after;
+
+	wrmsr(first_counter(), 1);
+	wrmsr(first_counter(), 1);	/* costs as much, though it changes nothing */
+	rdmsr(first_counter());
+	__rdpmc(0);
+	wrmsr(MSR_TSC_AUX, rdmsr(MSR_TSC_AUX));	/* no part of the PMU */
+	after = cpuid(CPUID_WRITES);
+	EXPECT_EQ(2, after.eax - before);
+	EXPECT_EQ(0, after.ebx | after.ecx | after.edx);
+}
+
+TEST_F(cpu, write_tally_includes_faults)
+{
+	uint32_t before = cpuid(CPUID_WRITES).eax;
+
+	/* The other vendor's counter */
+	EXPECT_EQ(EIO, try_wrmsr(is_intel() ? 0xc0010004 : 0xc1, 0));
+	EXPECT_EQ(1, cpuid(CPUID_WRITES).eax - before);
+}
+
+TEST_F(cpu, write_tally_is_per_cpu)
+{
+	uint32_t before = cpuid(CPUID_WRITES).eax;
+
+	run_on(1);
+	wrmsr(first_counter(), 1);
+	run_on(0);
+	EXPECT_EQ(before, cpuid(CPUID_WRITES).eax);
 }
 
 TEST_F(cpu, rdpmc)

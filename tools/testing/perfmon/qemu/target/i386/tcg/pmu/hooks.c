@@ -13,6 +13,7 @@
 #include "hooks.h"
 
 #define CPUID_TALLIES	0x4fffff00
+#define CPUID_WRITES	0x4fffff03	/* no subleaf: readers of the tallies need not set ECX */
 #define RDPMC_FIXED	BIT(30)
 #define MAX_SKID	1000000
 
@@ -123,6 +124,8 @@ void pmu_cpuid(CPUX86State *env, uint32_t *eax, uint32_t *ebx, uint32_t *ecx,
 
 	if (leaf == CPUID_TALLIES)
 		r = (struct pmu_cpuid){ insns, pmu->accesses, pmu->max_skid, insns >> 32 };
+	else if (leaf == CPUID_WRITES)
+		r = (struct pmu_cpuid){ pmu->writes };
 	pmu->model->vendor->cpuid(pmu, leaf, &r);
 	pmu_profile_cpuid(env, leaf, &r);
 
@@ -187,6 +190,7 @@ bool pmu_wrmsr(CPUX86State *env, uint64_t value, uintptr_t retaddr)
 		return false;
 
 	begin_access(pmu);
+	pmu->writes++;
 	if (!pmu->model->vendor->write(pmu, msr, value))
 		raise_exception_ra(env, EXCP0D_GPF, retaddr);
 	pmu->model->vendor->configure(pmu);

@@ -138,6 +138,7 @@ struct pmu {
 	uint64_t branches[PMU_LEVELS];
 
 	uint32_t accesses;
+	uint32_t writes;	/* those of the accesses that were WRMSR */
 	uint32_t max_skid;
 	GRand *skids;
 };
