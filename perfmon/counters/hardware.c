@@ -155,6 +155,19 @@ void pfm_move_shared_counter(struct pfm_cpu *cpu, unsigned int counter, s64 offs
 	pfm_write_counter(cpu, counter, offset);
 }
 
+/* A sampler can leave disabled @counters near their overflow, which costs more than a write. */
+void pfm_give_headroom(struct pfm_cpu *cpu, u64 counters)
+{
+	unsigned int counter;
+
+	pfm_for_each_reg(counter, counters) {
+		s64 farthest = pfm_offset_for(cpu->pmu, counter, 0);
+
+		if (cpu->offsets[counter] > farthest / 2)
+			pfm_move_shared_counter(cpu, counter, farthest);
+	}
+}
+
 u64 pfm_running_counters(const struct pfm_cpu *cpu, const struct pfm_monitor *except)
 {
 	u64 counters = 0;

@@ -162,6 +162,7 @@ void pfm_release_everywhere(void);
 void pfm_select_events(struct pfm_cpu *cpu, const struct pfm_plan *plan);
 void pfm_select_nothing(struct pfm_cpu *cpu, u64 counters);
 void pfm_move_shared_counter(struct pfm_cpu *cpu, unsigned int counter, s64 offset);
+void pfm_give_headroom(struct pfm_cpu *cpu, u64 counters);
 u64 pfm_running_counters(const struct pfm_cpu *cpu, const struct pfm_monitor *except);
 void pfm_hide_counters(struct pfm_cpu *cpu);
 void pfm_disable_for_good(void);

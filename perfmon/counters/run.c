@@ -162,6 +162,7 @@ static void pfm_install(struct pfm_cpu *cpu, struct pfm_monitor *mon)
 {
 	const struct pfm_pmu_ops *ops = cpu->pmu->ops;
 	bool will_run = mon->started && !mon->masked;
+	u64 idle;
 
 	if (ops->load)
 		ops->load(&mon->set->regs, mon->task, mon->user_reads);
@@ -172,10 +173,14 @@ static void pfm_install(struct pfm_cpu *cpu, struct pfm_monitor *mon)
 	mon->private = mon->has_read ? mon->plan->counters : mon->plan->dedicated;
 	if (mon->private)
 		pfm_install_private(cpu, mon, will_run);
-	if (will_run) {
-		pfm_set_running(cpu, mon, true);
-		pfm_enable_counters(cpu, mon->plan->counters);
-	}
+	if (!will_run)
+		return;
+
+	idle = mon->plan->counters & ~(mon->private | cpu->wanted | cpu->enabled);
+	if (idle)
+		pfm_give_headroom(cpu, idle);
+	pfm_set_running(cpu, mon, true);
+	pfm_enable_counters(cpu, mon->plan->counters);
 }
 
 static bool pfm_is_outranked(const struct pfm_monitor *mon)

@@ -67,12 +67,17 @@ void pfm_reset_set(struct pfm_set *set, u32 flags, u64 timeout)
 	pfm_begin_tally(set->tally, set);
 }
 
-static void pfm_rank_sets(struct pfm_setup *setup)
+static void pfm_find_first_set(struct pfm_setup *setup)
+{
+	setup->first = rb_entry_safe(rb_first(&setup->sets), struct pfm_set, node);
+}
+
+/* At a load, after which no set comes or goes */
+void pfm_rank_sets(struct pfm_setup *setup)
 {
 	unsigned int index = 0;
 	struct pfm_set *set;
 
-	setup->first = rb_entry_safe(rb_first(&setup->sets), struct pfm_set, node);
 	pfm_for_each_set(set, setup)
 		set->index = index++;
 }
@@ -90,7 +95,7 @@ struct pfm_set *pfm_add_set(struct pfm_setup *setup, u16 id, u32 flags, u64 time
 	pfm_reset_set(set, flags, timeout);
 	rb_add(&set->node, &setup->sets, pfm_comes_before);
 	setup->nr_sets++;
-	pfm_rank_sets(setup);
+	pfm_find_first_set(setup);
 	return set;
 }
 
@@ -103,7 +108,7 @@ void pfm_remove_set(struct pfm_setup *setup, struct pfm_set *set)
 {
 	rb_erase(&set->node, &setup->sets);
 	setup->nr_sets--;
-	pfm_rank_sets(setup);
+	pfm_find_first_set(setup);
 	pfm_free_set(set);
 }
 

@@ -37,7 +37,7 @@ struct pfm_tally {
 /**
  * struct pfm_set - an event set: one copy of all registers
  * @regs: those.
- * @index: its rank by id.
+ * @index: its rank by id, while it is loaded.
  * @flags: PFM_SETFL_*.
  * @timeout: its time slice, in ns.
  * @kernel_pmds: the PMDs that count kernel mode.
@@ -128,6 +128,7 @@ struct pfm_set *pfm_add_set(struct pfm_setup *setup, u16 id, u32 flags, u64 time
 void pfm_reset_set(struct pfm_set *set, u32 flags, u64 timeout);
 void pfm_remove_set(struct pfm_setup *setup, struct pfm_set *set);
 struct pfm_set *pfm_copy_set(const struct pfm_set *set);
+void pfm_rank_sets(struct pfm_setup *setup);
 void pfm_free_set(struct pfm_set *set);
 void pfm_free_sets(struct pfm_setup *setup);
 

@@ -52,6 +52,7 @@ static int pfm_begin_session(struct pfm_context *ctx, const struct pfm_scope *sc
 	claim->owner = get_pid(task_tgid(current));
 	claim->uid = ctx->cred->euid;
 
+	pfm_rank_sets(&ctx->setup);
 	pfm_for_each_set(set, &ctx->setup)
 		err = err ?: ctx->setup.pmu->ops->reserve(&claim->reservation, &set->regs);
 	return err;

@@ -14,7 +14,7 @@ test_manual_builds_with_the_headers()
 	make -s -C "$ROOT" docs
 	expect_text "$ROOT/build/docs/interface.html" reg_ovfl_switch_cnt
 	expect_text "$ROOT/build/docs/interface.html" PFM_FL_START_ON_EXEC
-	expect_text "$ROOT/build/docs/internals.html" pfm_session_mutex
+	expect_text "$ROOT/build/docs/internals.html" pfm_claim_mutex
 }
 
 test_first_measurement()

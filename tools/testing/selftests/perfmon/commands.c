@@ -16,6 +16,10 @@ const struct command commands[] = {
 	{ PFM_CMD_UNLOAD_CONTEXT, 0, NO_ARG },
 	{ PFM_CMD_GET_STATUS, sizeof(struct pfarg_status), ONE, COPIES_BACK },
 	{ PFM_CMD_REPORT, 0, NO_ARG, 0, { EINVAL, EINVAL, EINVAL } },
+	{ PFM_CMD_OPEN, sizeof(struct pfarg_open), ONE, NO_FD },
+	{ PFM_CMD_REPORT_MAPS, sizeof(struct pfarg_maps), ONE, COPIES_BACK,
+	  { EINVAL, EINVAL, EINVAL } },
+	{ PFM_CMD_OPEN_FILE, sizeof(uint64_t), ONE, 0, { EINVAL, EINVAL, EINVAL } },
 
 	{ PFM_CREATE_CONTEXT, sizeof(struct pfarg_context), ONE, NO_FD | COPIES_BACK },
 	{ PFM_WRITE_PMCS, sizeof(struct pfarg_reg), VECTOR_V20, COPIES_BACK },
@@ -43,6 +47,8 @@ void *good_arg(const struct command *command)
 	memset(arg, 0, 4 * command->size);
 	if (command->number == PFM_CMD_LOAD_CONTEXT || command->number == PFM_LOAD_CONTEXT)
 		((struct pfarg_load *)arg)->load_pid = gettid();
+	if (command->number == PFM_CMD_OPEN)
+		((struct pfarg_open *)arg)->flags = PFM_OPEN_SELF;
 	return arg;
 }
 

@@ -82,7 +82,47 @@ int counting(uint32_t flags, unsigned int counters)
 	return fd;
 }
 
-/* The same with all the counters, one of which samples into a default buffer */
+/* Count the user-level event of INSNS or BRANCHES with any general PMD. */
+void use_general(int fd, enum counter event, struct pfarg_pmd pmd)
+{
+	const struct pmu_counter *model = &pmu()->counters[event];
+
+	write_pmd(fd, pmd);
+	must(try_pmc(fd, pmd.reg_num, model->event | model->user));
+}
+
+/* A PMD that cannot be moved */
+struct pfarg_pmd only_on(unsigned int counter)
+{
+	return (struct pfarg_pmd){
+		.reg_num = counter,
+		.reg_flags = PFM_REGFL_COUNTERS,
+		.reg_counters = BIT(counter),
+	};
+}
+
+int needing(uint32_t flags, enum counter event, unsigned int counter)
+{
+	int fd = must(try_context(flags));
+
+	use_general(fd, event, only_on(counter));
+	return fd;
+}
+
+/* It has ALL_COUNTERS, and counts branches on the other general ones. */
+int with_every_general_counter(uint32_t flags)
+{
+	int fd = must(try_context(flags));
+
+	for (int num = 0; pmu()->pmds & GENERAL_PMDS & BIT(num); num++)
+		use_general(fd, BRANCHES, only_on(num));
+	must(try_program(fd, 0, ALL_COUNTERS, USER));
+	for (int num = 0; pmu()->pmds & GENERAL_PMDS & BIT(num); num++)
+		write_pmd(fd, only_on(num));
+	return fd;
+}
+
+/* A context with all the counters, one of which samples into a default buffer */
 int sampling(uint32_t flags, uint64_t size, struct pfarg_pmd pmd)
 {
 	int fd = must(try_buffer(flags, PFM_DFL_SMPL_NAME, size));
@@ -149,6 +189,14 @@ struct pfarg_pmd read_pmd(int fd, uint16_t set, enum counter counter)
 uint64_t count_of(int fd, enum counter counter)
 {
 	return read_pmd(fd, 0, counter).reg_value;
+}
+
+uint64_t value_in(int fd, uint16_t num)
+{
+	struct pfarg_pmd pmd = { .reg_num = num };
+
+	must(pfm_read_pmds(fd, &pmd, 1));
+	return pmd.reg_value;
 }
 
 struct pfarg_status status_of(int fd)

@@ -143,9 +143,11 @@ TEST(fdinfo_follows_the_context)
 		     "pfm_active_set:\t0\n"
 		     "pfm_format:\tnone\n"
 		     "pfm_masked_ns:\t0\n"
+		     "pfm_displaced_ns:\t0\n"
 		     "pfm_throttled_ns:\t0\n"
 		     "pfm_throttles:\t0\n"
 		     "pfm_lost_samples:\t0\n"
+		     "pfm_lost_records:\t0\n"
 		     "pfm_outages:\t0\n"
 		     "pfm_guest_entries:\t0",
 		     strstr(read_text(FDINFO, fd), "pfm_"));
@@ -156,6 +158,7 @@ TEST(fdinfo_follows_the_context)
 	EXPECT_STREQ("1", fdinfo(fd, "started"));
 	EXPECT_STREQ("1", fdinfo(fd, "tasks"));
 	EXPECT_STREQ(target, fdinfo(fd, "target"));
+	EXPECT_STREQ("set0 pmd0=counter0", fdinfo(fd, "placement"));
 }
 
 static uint64_t statistic(const char *name)

@@ -112,7 +112,7 @@ TEST(records_of_a_command)
 	EXPECT_EQ(0, memcmp(args, record->exec.strings + strlen(path) + 1, sizeof(args)));
 
 	record = expect_record(fd, PFM_REC_COUNTS, pid);
-	EXPECT_EQ(sizeof(record->counts) + 2 * 8, record->head.size);
+	EXPECT_EQ(sizeof(record->counts) + 2 * 8 + sizeof(struct pfm_totals), record->head.size);
 	EXPECT_EQ(0, record->counts.set);
 	EXPECT_EQ(1, record->counts.runs);
 	EXPECT_EQ(info_of(fd, 0).set_act_duration, record->counts.duration);
@@ -242,7 +242,6 @@ TEST_F(family, refusals)
 
 	EXPECT_REFUSED(try_program(self->fd, 0, BIT(INSNS), USER), EBUSY, "while it is loaded");
 	EXPECT_REFUSED(pfm_write_pmds(self->fd, &pmd, 1), EBUSY, "while it is loaded");
-	EXPECT_REFUSED(try_load(counting(0, 1), self->workers[0]->pid), EEXIST, "already has");
 	EXPECT_REFUSED(pfm_self_bind(self->fd), EPERM, "on itself");
 
 	must(pfm_report(self->fd));
@@ -256,7 +255,6 @@ TEST(patterns_that_make_no_sense)
 	int fd = counting(FOLLOW, BIT(INSNS));
 
 	EXPECT_REFUSED(try_context(PFM_FL_FOLLOW_FORK | PFM_FL_SYSTEM_WIDE), EINVAL, "system-wide");
-	EXPECT_REFUSED(try_context(PFM_FL_RECORDS | PFM_FL_SYSTEM_WIDE), EINVAL, "system-wide");
 	EXPECT_REFUSED(try_context(PFM_FL_FOLLOW_THREAD | PFM_FL_NOTIFY_BLOCK),
 		       EINVAL, "NOTIFY_BLOCK");
 	EXPECT_REFUSED(try_buffer(PFM_FL_FOLLOW_FORK, "default", PAGE_BYTES),

@@ -57,7 +57,7 @@ TEST_F(haswell, counter_keeps_its_distance_and_its_count)
 		load_self(fd);
 		must(pfm_self_bind(fd));
 		asm volatile("rdpmc" : "=a" (low), "=d" (high) : "c" (pmd_of(INSNS)));
-		ASSERT_EQ(to_go < LEAST ? LEAST + to_go % 2 : to_go, -low);
+		ASSERT_EQ(to_go < LEAST ? LEAST : to_go, -low);
 		must(pfm_self_read(pmd_of(INSNS), &seen));
 		ASSERT_EQ(-to_go, seen);
 
@@ -76,7 +76,9 @@ TEST_F(haswell, pebs_counter_keeps_its_distance)
 
 	load_self(fd);
 	count_loop(fd, 100);
-	EXPECT_EQ(-(uint64_t)LEAST, count_of(fd, INSNS));
+	EXPECT_EQ(-5ULL, count_of(fd, INSNS));
+	count_loop(fd, 1);
+	EXPECT_EQ(LOOP_INSNS(1) - LEAST, count_of(fd, INSNS));
 }
 
 /* Each round ends before the counter has come back to where it stood. */

@@ -65,6 +65,10 @@ int try_load(int fd, uint32_t target);
 int try_set(int fd, uint16_t id, uint32_t flags, uint64_t timeout);
 
 int counting(uint32_t flags, unsigned int counters);
+void use_general(int fd, enum counter event, struct pfarg_pmd pmd);
+struct pfarg_pmd only_on(unsigned int counter);
+int needing(uint32_t flags, enum counter event, unsigned int counter);
+int with_every_general_counter(uint32_t flags);
 int sampling(uint32_t flags, uint64_t size, struct pfarg_pmd pmd);
 int pebs_sampling(uint32_t flags, uint64_t size, uint64_t period);
 struct pfarg_pmd period_of(enum counter counter, uint64_t period, uint32_t flags);
@@ -75,6 +79,7 @@ void start_on(int fd, uint32_t target);
 
 struct pfarg_pmd read_pmd(int fd, uint16_t set, enum counter counter);
 uint64_t count_of(int fd, enum counter counter);
+uint64_t value_in(int fd, uint16_t num);
 struct pfarg_status status_of(int fd);
 struct pfarg_setinfo info_of(int fd, uint16_t set);
 bool readable_within(int fd, int ms);
@@ -151,6 +156,7 @@ struct worker {
 };
 
 struct worker *new_worker(void);
+struct worker *new_worker_of(uid_t user);
 void worker_begin(struct worker *worker, unsigned int loops);
 bool worker_is_done(struct worker *worker);
 void worker_run(struct worker *worker, unsigned int loops);

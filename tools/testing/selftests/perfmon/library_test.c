@@ -106,15 +106,35 @@ TEST_F(watchdog, leaves_a_counter_for_cycles)
 	pfm_counters_close(counters);
 }
 
-TEST(a_thread_has_one_at_a_time)
+static uint64_t count_both(struct pfm_counters *outer, struct pfm_counters *inner,
+			   unsigned int calls, uint64_t *difference)
 {
-	struct pfm_counters *counters = pfm_counters_open("cycles");
+	uint64_t values[2];
 
-	ASSERT_NE(NULL, counters);
-	EXPECT_EQ(NULL, pfm_counters_open("cycles"));
-	EXPECT_EQ(EEXIST, errno);
-	pfm_counters_close(counters);
-	EXPECT_NE(NULL, pfm_counters_open("cycles"));
+	must(pfm_counters_start(outer));
+	must(pfm_counters_start(inner));
+	make_calls(calls);
+	must(pfm_counters_stop(inner));
+	must(pfm_counters_stop(outer));
+	must(pfm_counters_read(outer, &values[0]));
+	must(pfm_counters_read(inner, &values[1]));
+	*difference = values[0] - values[1];
+	return values[1];
+}
+
+TEST(two_libraries_in_one_thread_both_count)
+{
+	struct pfm_counters *outer = pfm_counters_open("instructions");
+	struct pfm_counters *inner = pfm_counters_open("instructions");
+	uint64_t counts[3], more[3];
+
+	ASSERT_NE(NULL, outer);
+	ASSERT_NE(NULL, inner);
+	for (int i = 0; i < 3; i++)
+		counts[i] = count_both(outer, inner, 100, &more[i]);
+	EXPECT_LT(100, counts[2] - counts[1]);
+	EXPECT_LT(0, more[2] - more[1]);
+	EXPECT_GT(100, more[2] - more[1]);
 }
 
 static bool is_refused(int result)

@@ -269,11 +269,12 @@ static int race_loads(int fd0, pid_t target0, int fd1, pid_t target1)
 
 TEST_F(life, racing_loads_have_one_winner)
 {
-	int first = counting(0, 1), second = counting(0, 1), cpu = counting(PFM_FL_SYSTEM_WIDE, 1);
+	int first = needing(0, INSNS, 0), second = needing(0, BRANCHES, 0);
+	int cpu = needing(PFM_FL_SYSTEM_WIDE, BRANCHES, 0);
 	struct worker *one = new_worker(), *other = new_worker();
 
 	for (int i = 0; i < RACES; i++) {
-		ASSERT_EQ(EEXIST, race_loads(first, one->pid, second, one->pid));
+		ASSERT_EQ(EBUSY, race_loads(first, one->pid, second, one->pid));
 		ASSERT_EQ(EBUSY, race_loads(first, one->pid, first, other->pid));
 		ASSERT_EQ(EBUSY, race_loads(first, one->pid, cpu, 0));
 	}

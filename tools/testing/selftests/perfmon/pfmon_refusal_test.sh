@@ -107,10 +107,16 @@ test_set_uid_program()
 	lines out
 }
 
+# Each sampler needs a counter of its own, and no PMU has eleven for one event.
 test_conflicting_session()
 {
-	run 255 pfmon --outfile=outer pfmon --system-wide --cpu-list=0 touch ran
-	lines err "pfmon: cannot load the context on CPU 0: a per-thread session is running"
+	local nested=() depth
+
+	for depth in {1..11}; do
+		nested+=(pfmon -e instructions --long-smpl-periods=100000000 "--outfile=$depth")
+	done
+	run 255 "${nested[@]}" touch ran
+	has err '^pfmon: .*: pmd[0-9]+: no counter is left for it; counter [0-9]+ \(.+\) is in use by a per-thread session of process [0-9]+ \(user 0\)$'
 	[[ ! -e ran ]]
 }
 

@@ -78,8 +78,7 @@ test_a_command_that_uses_perfmon_itself()
 {
 	run 0 pfmon -e instructions --outfile=outer pfmon -e instructions "$RELAY" "$SPIN"
 	lines out "200030 $INSNS"
-	has outer "^[0-9]+ $INSNS # partial: a task got counters of its own$"
-	has err '^pfmon: task [0-9]+ is no longer measured, because it got counters of its own$'
+	has outer "^[0-9]+ $INSNS$"
 }
 
 test_runs_that_were_cut_short()

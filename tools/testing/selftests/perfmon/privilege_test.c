@@ -330,6 +330,7 @@ TEST_F(setuid, exec_of_a_followed_task_is_reported)
 		struct pfm_rec_task task;
 		struct pfm_rec_counts counts;
 		uint64_t insns;
+		struct pfm_totals totals;
 		struct pfm_rec_exit exit;
 		struct pfm_rec end;
 	} records;

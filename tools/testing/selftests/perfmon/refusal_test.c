@@ -14,6 +14,8 @@ static bool gives(const struct command *command, int fd, void *arg, int narg, in
 
 	forget_reason();
 	result = perfmonctl(fd, command->number, arg, narg);
+	if (command->number == PFM_CMD_OPEN && result >= 0)
+		close(result);
 	if (error ? was_refused(result, error, reason) && !strstr(pfm_reason(), "command") :
 		    result >= 0)
 		return true;
@@ -90,7 +92,7 @@ TEST_F(state, bad_address)
 		EXPECT_TRUE(gives(c, self->fd, NULL, 1, EFAULT, "bad address"));
 		EXPECT_TRUE(gives(c, self->fd, (void *)-PAGE_BYTES, 1, EFAULT, "bad address"));
 		EXPECT_TRUE(gives(c, self->fd, pages + PAGE_BYTES - 2, 1, EFAULT, "bad address"));
-		if (c->flags & COPIES_BACK)
+		if (c->flags & COPIES_BACK && !error_in(c, variant->state))
 			EXPECT_TRUE(gives(c, self->fd, pages, 1, EFAULT, "bad address"));
 	}
 
@@ -173,7 +175,7 @@ TEST_F(state, bad_register_flags)
 
 		if (BIT(bit) != PFM_REGFL_NO_EMUL64)
 			EXPECT_REFUSED(pfm_write_pmcs(self->fd, &pmc, 1), EINVAL, "flag");
-		if (!(BIT(bit) & (PFM_REGFL_OVFL_NOTIFY | PFM_REGFL_RANDOM)))
+		if (!(BIT(bit) & (PFM_REGFL_OVFL_NOTIFY | PFM_REGFL_RANDOM | PFM_REGFL_COUNTERS)))
 			EXPECT_REFUSED(pfm_write_pmds(self->fd, &pmd, 1), EINVAL, "flag");
 	}
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which sessions exclude each other, and what CPU hotplug does to them. */
+/* How many sessions run together, and what CPU hotplug does to them. */
 #include "helpers.h"
 #include "harness.h"
 
@@ -23,41 +23,65 @@ FIXTURE_SETUP(session)
 
 FIXTURE_TEARDOWN(session) {}
 
-TEST_F(session, threads_and_cpus_exclude_each_other)
+TEST_F(session, threads_and_cpus_count_together)
 {
-	int cpu = counting(PFM_FL_SYSTEM_WIDE, 1);
+	int cpu = on_cpu(0);
 
+	hog_cpu(0);
 	load_self(self->fd);
-	EXPECT_REFUSED(try_load(cpu, nr_cpus() - 1), EBUSY, "per-thread");
-	must(pfm_unload_context(self->fd));
-	ASSERT_EQ(0, try_load(cpu, nr_cpus() - 1));
-	EXPECT_REFUSED(try_load(self->fd, gettid()), EBUSY, "system-wide");
-	close(cpu);
-	EXPECT_EQ(0, try_load(self->fd, gettid()));
+	count_loop(cpu, 300);
+	count_loop(self->fd, 1000);
+	count_loop(cpu, 200);
+	EXPECT_EQ(LOOP_INSNS(1000), count_of(self->fd, INSNS));
+	EXPECT_EQ(LOOP_INSNS(300) + LOOP_INSNS(200), count_of(cpu, INSNS));
+
+	must(pfm_start(cpu, NULL));
+	count_loop(self->fd, 1000);
+	EXPECT_EQ(2 * LOOP_BRANCHES(1000), count_of(self->fd, BRANCHES));
+	EXPECT_EQ(1, task_sessions());
+	EXPECT_EQ(1, number_in(SYSFS "sys_sessions_count"));
 }
 
-TEST_F(session, one_for_each_cpu)
+TEST_F(session, a_cpu_has_a_limit)
 {
-	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
-		on_cpu(cpu);
-		EXPECT_REFUSED(try_load(counting(PFM_FL_SYSTEM_WIDE, 1), cpu),
-			       EBUSY, "already has");
-		EXPECT_EQ(cpu + 1, number_in(SYSFS "sys_sessions_count"));
-	}
+	int fds[PFM_MAX_CONTEXTS], extra = counting(PFM_FL_SYSTEM_WIDE, ALL_COUNTERS);
+
+	hog_cpu(0);
+	for (int i = 0; i < PFM_MAX_CONTEXTS; i++)
+		fds[i] = on_cpu(0);
+	EXPECT_REFUSED(try_load(extra, 0), ENOSPC, "the CPU already has 32 contexts");
+	EXPECT_EQ(PFM_MAX_CONTEXTS, number_in(SYSFS "sys_sessions_count"));
 	EXPECT_EQ(0, task_sessions());
+
+	for (int i = 0; i < PFM_MAX_CONTEXTS; i++)
+		count_loop(fds[i], i + 1);
+	for (int i = 0; i < PFM_MAX_CONTEXTS; i++)
+		EXPECT_EQ(LOOP_INSNS(i + 1), count_of(fds[i], INSNS));
+	close(fds[7]);
+	EXPECT_EQ(0, try_load(extra, 0));
 }
 
-TEST_F(session, one_for_each_thread)
+/* Each session begins one round later than the one before. */
+TEST_F(session, a_thread_has_a_limit)
 {
 	struct worker *worker = new_worker();
-	int second = counting(0, 1);
+	int fds[PFM_MAX_CONTEXTS];
 
-	load_self(self->fd);
-	EXPECT_REFUSED(try_load(second, gettid()), EEXIST, "already has");
-	EXPECT_EQ(1, task_sessions());
-	EXPECT_EQ(0, try_load(second, worker->pid));
-	EXPECT_EQ(2, task_sessions());
+	for (int i = 0; i < PFM_MAX_CONTEXTS; i++) {
+		fds[i] = counting(0, ALL_COUNTERS);
+		start_on(fds[i], worker->pid);
+		move_to(worker->pid, i);
+		worker_run(worker, 1000);
+	}
+	EXPECT_REFUSED(try_load(self->fd, worker->pid), ENOSPC, "the thread already has 32 contexts");
+	EXPECT_EQ(PFM_MAX_CONTEXTS, task_sessions());
 	EXPECT_EQ(0, number_in(SYSFS "sys_sessions_count"));
+	for (int i = 0; i < PFM_MAX_CONTEXTS; i++) {
+		EXPECT_EQ((PFM_MAX_CONTEXTS - i) * WORKER_INSNS(1000), count_of(fds[i], INSNS2));
+		EXPECT_EQ((PFM_MAX_CONTEXTS - i) * WORKER_BRANCHES(1000), count_of(fds[i], BRANCHES));
+	}
+	close(fds[7]);
+	EXPECT_EQ(0, try_load(self->fd, worker->pid));
 	end_worker(worker);
 }
 

@@ -64,6 +64,8 @@ TEST(set_zero_exists_from_creation)
 	struct pfarg_setinfo info = {}, expected = {
 		.set_avail_pmcs = { pmu()->pmcs },
 		.set_avail_pmds = { pmu()->pmds },
+		.set_all_pmcs = pmu()->pmcs,
+		.set_all_pmds = pmu()->pmds,
 	};
 
 	memset(&info.set_flags, 0xff, offsetof(typeof(info), set_reserved3) - 4);

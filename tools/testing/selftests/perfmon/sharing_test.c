@@ -1,73 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perfmon beside perf and the NMI watchdog: neither corrupts the other's counts. */
-#include "helpers.h"
+#include "perf.h"
 #include "harness.h"
 
-#include <linux/perf_event.h>
 #include <sys/ioctl.h>
 
 #define N		1000
-#define PERF_INSNS	PERF_COUNT_HW_INSTRUCTIONS
-#define PERF_BRANCHES	PERF_COUNT_HW_BRANCH_INSTRUCTIONS
-#define IN_USE		"in use by a CPU-wide perf event or the NMI watchdog"
-
-struct reading {
-	uint64_t value, enabled, running;
-};
-
-static int try_perf(struct perf_event_attr attr, pid_t pid, int cpu)
-{
-	attr.size = sizeof(attr);
-	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	attr.exclude_kernel = 1;
-	return syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0);
-}
-
-static int perf_on(const struct worker *worker, uint64_t event)
-{
-	return must(try_perf((struct perf_event_attr){ .config = event }, worker->pid, -1));
-}
-
-static int try_perf_on_cpu_0(void)
-{
-	return try_perf((struct perf_event_attr){ .config = PERF_BRANCHES }, -1, 0);
-}
-
-static struct reading perf_read(int fd)
-{
-	struct reading reading;
-
-	check(read(fd, &reading, sizeof(reading)) == sizeof(reading));
-	return reading;
-}
-
-/* The count of an event that has lost no time */
-static uint64_t perf_count(int fd)
-{
-	struct reading reading = perf_read(fd);
-
-	check(reading.running == reading.enabled);
-	return reading.value;
-}
-
-static int with_every_general_counter(void)
-{
-	int fd = counting(0, ALL_COUNTERS);
-
-	for (int num = 0; num < 64; num++)
-		if (pmu()->pmds & GENERAL_PMDS & BIT(num))
-			write_pmd(fd, (struct pfarg_pmd){ .reg_num = num });
-	return fd;
-}
-
-static uint64_t kept_by_perf(void)
-{
-	int fd = must(try_context(0));
-	uint64_t available = info_of(fd, 0).set_avail_pmds[0];
-
-	close(fd);
-	return pmu()->pmds & ~available;
-}
 
 FIXTURE(sharing) {
 	struct worker *ours, *theirs;
@@ -91,7 +29,7 @@ FIXTURE_TEARDOWN_PARENT(sharing)
 TEST_F(sharing, different_tasks_in_either_order)
 {
 	for (int perf_first = 0; perf_first <= 1; perf_first++) {
-		int fd = with_every_general_counter(), insns, branches;
+		int fd = with_every_general_counter(0), insns, branches;
 
 		if (!perf_first)
 			start_on(fd, self->ours->pid);
@@ -140,9 +78,9 @@ TEST_F(sharing, perf_moves_aside_on_a_running_thread)
 TEST_F(sharing, perf_shows_its_loss_when_no_counter_is_left)
 {
 	struct perf_event_attr pin = { .config = PERF_BRANCHES, .pinned = 1 };
-	int branches = perf_on(self->ours, PERF_BRANCHES), fd = with_every_general_counter();
+	int branches = perf_on(self->ours, PERF_BRANCHES), fd = with_every_general_counter(0);
 	int pinned = must(try_perf(pin, self->ours->pid, -1));
-	struct reading reading;
+	struct perf_reading reading;
 
 	wait_until_off_cpu(self->ours->pid);
 	start_on(fd, self->ours->pid);
@@ -160,21 +98,23 @@ TEST_F(sharing, perf_shows_its_loss_when_no_counter_is_left)
 TEST_F(sharing, cpu_wide_event_that_came_first_keeps_its_counter)
 {
 	int perf = must(try_perf_on_cpu_0()), fd = counting(0, BIT(INSNS2));
-	struct pfarg_pmd kept = { .reg_num = __builtin_ctzll(kept_by_perf()) };
-	int needy = must(try_context(0)), cpu = must(try_context(PFM_FL_SYSTEM_WIDE));
+	int kept = __builtin_ctzll(kept_by_perf()), needy = needing(0, BRANCHES, kept);
+	int cpu = needing(PFM_FL_SYSTEM_WIDE, BRANCHES, kept);
+	const struct pmu_counter *branches = &pmu()->counters[BRANCHES];
+	char in_use[64];
 	uint64_t before;
 
-	ASSERT_EQ(BIT(kept.reg_num), kept_by_perf());
-	write_pmd(needy, kept);
-	write_pmd(cpu, kept);
-	EXPECT_REFUSED(try_load(needy, gettid()), EBUSY, IN_USE);
-	EXPECT_REFUSED(try_load(cpu, 0), EBUSY, IN_USE);
+	ASSERT_EQ(BIT(kept), kept_by_perf());
+	sprintf(in_use, "in use by a CPU-wide perf event of process %d", getpid());
+	EXPECT_REFUSED(try_load(needy, gettid()), EBUSY, in_use);
+	EXPECT_REFUSED(try_load(cpu, 0), EBUSY, in_use);
 	if (nr_cpus() > 1)
 		EXPECT_EQ(0, try_load(cpu, 1));
 	close(cpu);
 
 	start_on(fd, self->ours->pid);
-	EXPECT_REFUSED(pfm_write_pmds(fd, &kept, 1), EBUSY, IN_USE);
+	write_pmd(fd, only_on(kept));
+	EXPECT_REFUSED(try_pmc(fd, kept, branches->event | branches->user), EBUSY, in_use);
 	before = perf_count(perf);
 	worker_run(self->ours, 1000 * N);
 	EXPECT_EQ(WORKER_INSNS(1000 * N), count_of(fd, INSNS2));
@@ -187,7 +127,7 @@ TEST_F(sharing, cpu_wide_event_that_came_first_keeps_its_counter)
 
 TEST_F(sharing, cpu_wide_event_that_comes_later_gets_what_is_left)
 {
-	int fd = with_every_general_counter(), perf;
+	int fd = with_every_general_counter(0), perf;
 
 	must(try_load(fd, self->ours->pid));
 	EXPECT_ERRNO(try_perf_on_cpu_0(), EBUSY);
@@ -203,11 +143,12 @@ TEST_F(sharing, cpu_wide_event_that_comes_later_gets_what_is_left)
 
 TEST_F(sharing, watchdog_keeps_one_counter)
 {
-	int fd = counting(0, BIT(BRANCHES) | BIT(INSNS2)), all = counting(0, ALL_COUNTERS);
+	int fd = counting(0, BIT(BRANCHES) | BIT(INSNS2));
+	int all = with_every_general_counter(0);
 
 	change_setting(WATCHDOG, "1");
 	EXPECT_EQ(1, __builtin_popcountll(kept_by_perf()));
-	EXPECT_REFUSED(try_load(all, gettid()), EBUSY, IN_USE);
+	EXPECT_REFUSED(try_load(all, gettid()), EBUSY, "is in use by the NMI watchdog");
 
 	write_pmd(fd, period_of(INSNS2, 300, 0));
 	load_self(fd);

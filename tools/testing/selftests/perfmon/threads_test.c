@@ -76,13 +76,11 @@ TEST(every_live_thread_is_announced_and_counted)
 
 TEST(a_refused_load_leaves_no_trace)
 {
-	int fd = counting(WHOLE, BIT(INSNS)), other = counting(0, BIT(INSNS));
+	int fd = needing(WHOLE, INSNS, 0), other = needing(0, BRANCHES, 0);
 	pid_t pid = start_process();
-	char reason[64];
 
 	must(try_load(other, shared->tids[3]));
-	sprintf(reason, "thread %d already has a context", shared->tids[3]);
-	EXPECT_REFUSED(try_load(fd, pid), EEXIST, reason);
+	EXPECT_REFUSED(try_load(fd, pid), EBUSY, "pmd0: no counter is left");
 	EXPECT_EQ(0, status_of(fd).tasks);
 	EXPECT_EQ(0, info_of(fd, 0).set_runs);
 	EXPECT_EQ(1, task_sessions());

@@ -89,7 +89,6 @@ TEST(counts_another_thread)
 	EXPECT_EQ(WORKER_INSNS(1000), read_reg(fd, INSNS2).reg_value);
 	EXPECT_REFUSED(perfmonctl(fd, PFM_READ_PMDS, &(struct pfarg_reg){ pmd_of(CYCLES) }, 1),
 		       EINVAL, "not in use");
-	EXPECT_REFUSED(load(create(0), worker->pid), EBUSY, "already has");
 
 	end_worker(worker);
 	EXPECT_ERRNO(read(fd, &message, sizeof(message) - 1), EINVAL);

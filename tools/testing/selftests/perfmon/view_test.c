@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading one's own counters in user mode, and who may execute RDPMC. */
-#include "helpers.h"
+#include "perf.h"
 #include "harness.h"
 
 #include <setjmp.h>
@@ -262,6 +262,61 @@ TEST_F(view, other_counts_do_not_show)
 			EXPECT_EQ(0, __rdpmc(indexes[counter]));
 		worker_run(worker, 1000);
 	}
+	end_worker(worker);
+}
+
+TEST_F(view, stands_still_while_another_session_uses_its_counter)
+{
+	int other = counting(0, ALL_COUNTERS);
+
+	count_loop(self->fd, 1000);
+	start_on(other, gettid());
+	EXPECT_EQ(LOOP_INSNS(1000), own(INSNS));
+	count_loop(self->fd, 1000);
+	usleep(100);
+	EXPECT_EQ(2 * LOOP_INSNS(1000), own(INSNS));
+
+	must(pfm_start(self->fd, NULL));
+	EXPECT_GT(1000, largest_step(INSNS, 100));
+	must(pfm_stop(other));
+	EXPECT_GT(1000, largest_step(INSNS, 100));
+	EXPECT_EQ(count_of(other, INSNS2), count_of(other, INSNS));
+}
+
+/* The CPU's session counts the worker on the very counter that this thread reads. */
+TEST_F(view, a_cpus_count_does_not_show)
+{
+	int cpu = counting(PFM_FL_SYSTEM_WIDE, BIT(BRANCHES));
+	struct worker *worker = new_worker();
+	uint32_t before;
+
+	start_on(cpu, 0);
+	must(pfm_start(self->fd, NULL));
+	before = __rdpmc(pmd_of(BRANCHES));
+	worker_run(worker, 1000000);
+	EXPECT_GT(1000, (uint32_t)__rdpmc(pmd_of(BRANCHES)) - before);
+	EXPECT_GT(2000, own(BRANCHES));
+	EXPECT_LT(WORKER_BRANCHES(1000000), count_of(cpu, BRANCHES));
+	end_worker(worker);
+}
+
+TEST(perfs_reader_sees_nothing_of_our_tasks)
+{
+	struct perf_event_attr attr = { .config = PERF_INSNS, .disabled = 1 };
+	int fd = counting(0, BIT(INSNS) | BIT(BRANCHES)), event = must(try_perf(attr, 0, -1));
+	struct worker *worker;
+
+	move_to(0, 0);
+	worker = new_worker();
+	start_on(fd, worker->pid);
+	worker_run(worker, 1000);
+	ASSERT_NE(MAP_FAILED, mmap(NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, event, 0));
+	for (int round = 0; round < 3; round++) {
+		EXPECT_EQ(0, __rdpmc(pmd_of(INSNS)));
+		EXPECT_EQ(0, __rdpmc(pmd_of(BRANCHES)));
+		worker_run(worker, 1000);
+	}
+	EXPECT_EQ(4 * WORKER_BRANCHES(1000), count_of(fd, BRANCHES));
 	end_worker(worker);
 }
 

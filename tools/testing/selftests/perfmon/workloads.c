@@ -6,8 +6,10 @@
 #include "helpers.h"
 
 #include <limits.h>
+#include <sys/prctl.h>
 
 #define NR_PERFMONCTL	391
+#define SAME_USER	((uid_t)-1)
 
 #ifdef __x86_64__
 #define ENTER_KERNEL	"syscall\n"
@@ -85,7 +87,7 @@ static void wait_until_stopped(struct worker *worker)
 }
 
 /* It holds no descriptor of any context. */
-struct worker *new_worker(void)
+struct worker *new_worker_of(uid_t user)
 {
 	struct worker *worker = mmap(NULL, sizeof(*worker), PROT_READ | PROT_WRITE,
 				     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -95,11 +97,21 @@ struct worker *new_worker(void)
 	pid = fork_child();
 	if (!pid) {
 		closefrom(3);
+		if (user != SAME_USER) {
+			must(setresuid(user, user, user));
+			must(prctl(PR_SET_DUMPABLE, 1));
+			must(prctl(PR_SET_PDEATHSIG, SIGKILL));
+		}
 		work(worker);
 	}
 	worker->pid = pid;
 	wait_until_stopped(worker);
 	return worker;
+}
+
+struct worker *new_worker(void)
+{
+	return new_worker_of(SAME_USER);
 }
 
 void worker_begin(struct worker *worker, unsigned int loops)
