@@ -384,6 +384,7 @@ const struct pfm_command pfm_native_commands[] = {
 		sizeof(struct pfarg_maps), PFM_ONE | PFM_IN | PFM_OUT | PFM_NEEDS_CTX,
 	},
 	[ROW(OPEN_FILE)] = {
-		"pfm_open_file", { pfm_cmd_open_file }, sizeof(u64), PFM_ONE | PFM_IN | PFM_NEEDS_CTX,
+		"pfm_open_file", { pfm_cmd_open_file },
+		sizeof(u64), PFM_ONE | PFM_IN | PFM_NEEDS_CTX,
 	},
 };

@@ -89,7 +89,9 @@ static int pfm_v20_create(struct pfm_context *unused, void __user *arg,
 	}
 
 	file = pfm_create_file(&pfm_v20_abi,
-			       &(struct pfarg_ctx){ .ctx_flags = req.ctx_flags & PFM_V20_CONTEXT_FLAGS },
+			       &(struct pfarg_ctx){
+					.ctx_flags = req.ctx_flags & PFM_V20_CONTEXT_FLAGS
+			       },
 			       format, arg + sizeof(req));
 	if (IS_ERR(file))
 		return PTR_ERR(file);
@@ -118,7 +120,8 @@ static int pfm_v20_for_each(struct pfm_context *ctx, struct pfarg_reg *regs, uns
 }
 
 /* @pmd has been checked. */
-static int pfm_v20_write_part(struct pfm_context *ctx, const struct pfarg_pmd *pmd, unsigned int part)
+static int pfm_v20_write_part(struct pfm_context *ctx, const struct pfarg_pmd *pmd,
+			      unsigned int part)
 {
 	int err = ctx->loaded ? pfm_place_pmd(ctx, pmd, part) : 0;
 

@@ -245,10 +245,16 @@ static void pfm_note_failed_move(struct pfm_monitor *mon, void *unused)
 /* The current thread's @mon has been displaced: look for other counters for its session. */
 void pfm_move(struct pfm_monitor *mon)
 {
+	struct pfm_claim *claim = mon->claim;
+
 	if (!(READ_ONCE(mon->masked) & PFM_MASK_DISPLACED))
 		return;
 
-	scoped_guard(mutex, &pfm_claim_mutex)
-		pfm_place_claim(mon->claim, NULL, NULL, NULL, NULL, false);
+	/* A search looks at all its threads, so they do not each make one. */
+	if (!claim->failed_move || jiffies - claim->failed_move >= PFM_MOVE_RETRY) {
+		guard(mutex)(&pfm_claim_mutex);
+		claim->failed_move = pfm_place_claim(claim, NULL, NULL, NULL, NULL, false) ?
+				     jiffies : 0;
+	}
 	pfm_edit(mon, pfm_note_failed_move, NULL);
 }

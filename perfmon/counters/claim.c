@@ -33,7 +33,7 @@ struct pfm_rivals {
 	const struct pfm_claim	*holders[PFM_NR_REGS];
 };
 
-DEFINE_MUTEX(pfm_claim_mutex);
+DEFINE_MUTEX(pfm_claim_mutex);	/* guards all of these */
 static LIST_HEAD(pfm_thread_claims);
 static LIST_HEAD(pfm_wide_claims);
 static unsigned int pfm_nr_thread_claims, pfm_nr_wide_claims;
@@ -174,7 +174,8 @@ static int pfm_explain_misfit(const struct pfm_claim *claim, const struct pfm_mi
 	if (BIT_ULL(counter) == pmu->precise_unit)
 		return pfm_refuse(-EBUSY, "pmd%u%s: precise sampling is in use by %s", misfit->pmd,
 				  where, holder);
-	return pfm_refuse(-EBUSY, "pmd%u%s: no counter is left for it; counter %u (%s) is in use by %s",
+	return pfm_refuse(-EBUSY,
+			  "pmd%u%s: no counter is left for it; counter %u (%s) is in use by %s",
 			  misfit->pmd, where, counter, pmu->pmds[counter].name, holder);
 }
 
@@ -189,6 +190,15 @@ static void pfm_outrank(const struct pfm_placement *placement)
 		if (pfm_conflicts(&placement->occupancy, &other->placement->occupancy))
 			WRITE_ONCE(other->placement->outranked, true);
 	}
+}
+
+/* No wide claim is left, so the others can switch by differences again. */
+static void pfm_end_outranking(void)
+{
+	const struct pfm_claim *other;
+
+	list_for_each_entry(other, &pfm_thread_claims, node)
+		WRITE_ONCE(other->placement->outranked, false);
 }
 
 static void pfm_go_idle(struct work_struct *work)
@@ -238,7 +248,10 @@ void pfm_end_claim(struct pfm_claim *claim)
 	pfm_book(claim, claim->placement, -1);
 	kvfree(claim->placement);
 	claim->placement = NULL;
+	claim->failed_move = 0;
 
+	if (pfm_is_wide(claim) && !pfm_nr_wide_claims)
+		pfm_end_outranking();
 	if (pfm_nr_thread_claims || pfm_nr_wide_claims)
 		return;
 	pfm_idle_since = jiffies;
@@ -276,6 +289,7 @@ int pfm_place_claim(struct pfm_claim *claim, struct task_struct *newcomer,
 		    const struct pfm_set *draft, pfm_call_fn change, void *arg, bool explain)
 {
 	struct pfm_placement *old = claim->placement, *new;
+	struct pfm_change pinned = { change, arg };
 	struct pfm_misfit misfit;
 	struct pfm_monitor *mon;
 
@@ -283,8 +297,10 @@ int pfm_place_claim(struct pfm_claim *claim, struct task_struct *newcomer,
 	new = pfm_place(claim->setup, draft, &pfm_firm.occupancy, &pfm_yielding.occupancy, &misfit);
 	if (IS_ERR(new) && !explain)
 		return PTR_ERR(new);
+	if (new == ERR_PTR(-ENOMEM))
+		return pfm_no_memory();
 	if (IS_ERR(new))
-		return PTR_ERR(new) == -ENOMEM ? pfm_no_memory() : pfm_explain_misfit(claim, &misfit);
+		return pfm_explain_misfit(claim, &misfit);
 
 	new->yields = claim->yields;
 	claim->placement = new;
@@ -296,7 +312,7 @@ int pfm_place_claim(struct pfm_claim *claim, struct task_struct *newcomer,
 		return 0;
 
 	pfm_for_each_monitor(mon, claim) {
-		pfm_pin(mon, PFM_RESTACKED, pfm_adopt_placement, &(struct pfm_change){ change, arg });
+		pfm_pin(mon, PFM_RESTACKED, pfm_adopt_placement, &pinned);
 		cond_resched();
 	}
 	pfm_book(claim, old, -1);

@@ -17,6 +17,7 @@
  * @node: among all claims that have a placement.
  * @monitors: those that are attached, oldest first.
  * @nr_monitors: their number.
+ * @failed_move: in jiffies, when it last found no other counters; or 0.
  *
  * The fields before @placement are set before the first monitor is attached. The
  * others change under both the context's mutex and the claim mutex.
@@ -33,6 +34,7 @@ struct pfm_claim {
 	struct list_head	node;
 	struct list_head	monitors;
 	unsigned int		nr_monitors;
+	unsigned long		failed_move;
 };
 
 #define pfm_for_each_monitor(mon, claim) \

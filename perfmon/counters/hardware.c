@@ -86,6 +86,7 @@ void pfm_release_counters(struct pfm_cpu *cpu, u64 counters)
 
 static bool pfm_holds_counters(int cpu, void *unused)
 {
+	/* With no session it can only shrink. */
 	return data_race(per_cpu(pfm_cpu.held, cpu));
 }
 
@@ -144,12 +145,14 @@ void pfm_select_nothing(struct pfm_cpu *cpu, u64 counters)
 /* Set a disabled counter, and keep the values of the monitors that are running on it. */
 void pfm_move_shared_counter(struct pfm_cpu *cpu, unsigned int counter, s64 offset)
 {
+	s64 moved = cpu->offsets[counter] - offset;
+
 	pfm_for_each_live(mon, cpu) {
 		if (!mon->running)
 			continue;
 		pfm_for_each_slot(slot, mon->plan) {
 			if (slot->counter == counter)
-				mon->tally->counts[slot->pmd].value += cpu->offsets[counter] - offset;
+				mon->tally->counts[slot->pmd].value += moved;
 		}
 	}
 	pfm_write_counter(cpu, counter, offset);

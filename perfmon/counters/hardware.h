@@ -81,6 +81,12 @@ static inline bool pfm_is_live_here(const struct pfm_monitor *mon)
 	return false;
 }
 
+/* Whom a live monitor counts. In the middle of a switch, current may be another cgroup's. */
+static inline struct task_struct *pfm_counted_task(const struct pfm_monitor *mon)
+{
+	return mon->task ?: mon->cgroup ? this_cpu_read(pfm_cpu.task) : current;
+}
+
 /* The operations of &struct pfm_pmu_ops that are called often, or with no context */
 #define pfm_op_type(name)	(*((struct pfm_pmu_ops *)NULL)->name)
 

@@ -157,6 +157,7 @@ const struct pfm_request *pfm_match(struct pfm_request *reqs, unsigned int count
 	struct pfm_matching m = { reqs, firm, yielding, .sparing = true };
 	struct pfm_request *req, *end = reqs + count;
 	unsigned int counter;
+	u64 wanted;
 
 	for (req = reqs; req < end; req++)
 		pfm_give_first_choice(&m, req);
@@ -167,10 +168,10 @@ const struct pfm_request *pfm_match(struct pfm_request *reqs, unsigned int count
 		return NULL;
 
 	/* Any of these would have made room: for @req, or for a PMD that was in its way. */
-	*blocked = req->counters;
+	wanted = req->counters;
 	pfm_for_each_reg(counter, m.tried)
-		*blocked |= reqs[m.owners[counter]].counters;
-	*blocked &= ~m.tried;
+		wanted |= reqs[m.owners[counter]].counters;
+	*blocked = wanted & ~m.tried;
 	return req;
 }
 EXPORT_SYMBOL_IF_KUNIT(pfm_match);

@@ -127,7 +127,9 @@ static void an_answer_is_found_if_there_is_one(struct kunit *test)
 		for (unsigned int i = 0; i < count; i++) {
 			u32 r = prandom_u32_state(&rng);
 
-			reqs[i] = (struct pfm_request){ 1 + r % 3, r >> 2 & ANYWHERE, i, !(r >> 8 & 3) };
+			reqs[i] = (struct pfm_request){
+				1 + r % 3, r >> 2 & ANYWHERE, i, !(r >> 8 & 3)
+			};
 			pfm_occupy(r >> 10 & 1 ? &others->firm : &others->yielding,
 				   (r >> 11) % COUNTERS, 1 + (r >> 20) % 3, !(r >> 28 & 3));
 		}

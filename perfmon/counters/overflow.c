@@ -37,8 +37,7 @@ static void pfm_name_task(const struct pfm_monitor *mon, struct pfm_sample *samp
 		return;
 	}
 
-	/* In the middle of a switch, the current task may be another cgroup's. */
-	sample->task = mon->cgroup ? this_cpu_read(pfm_cpu.task) : current;
+	sample->task = pfm_counted_task(mon);
 	sample->pid = task_tgid_nr_ns(sample->task, mon->setup->pid_ns);
 	sample->tid = task_pid_nr_ns(sample->task, mon->setup->pid_ns);
 }

@@ -76,9 +76,10 @@ static void pfm_run_if_online(void *pinning)
 
 static void pfm_run_if_offline(struct pfm_pinning *pinning, int cpu)
 {
-	guard(raw_spinlock_irq)(&pfm_offline_lock);
+	raw_spin_lock_irq(&pfm_offline_lock);
 	if (per_cpu(pfm_cpu.offline, cpu))
 		pfm_run_call(pinning);
+	raw_spin_unlock_irq(&pfm_offline_lock);
 }
 
 /* As pfm_call(), with a choice of @mode */
@@ -102,8 +103,9 @@ void pfm_pin(struct pfm_monitor *mon, enum pfm_pin_mode mode, pfm_call_fn fn, vo
 /* For this CPU, while none of its own monitors is live */
 void pfm_set_cpu_offline(bool offline)
 {
-	guard(raw_spinlock)(&pfm_offline_lock);
+	raw_spin_lock(&pfm_offline_lock);
 	this_cpu_write(pfm_cpu.offline, offline);
+	raw_spin_unlock(&pfm_offline_lock);
 }
 
 static void pfm_nothing(struct pfm_monitor *mon, void *unused)

@@ -52,12 +52,14 @@ static struct pfm_request *pfm_make_requests(const struct pfm_set *set, struct p
 	pfm_for_each_reg(num, set->regs.used_pmds) {
 		u64 event = ops->event ? ops->event(&set->regs, num) : PFM_EVENT_ALONE;
 
+		if (event & PFM_EVENT_ALONE)
+			dedicated |= BIT_ULL(num);
 		if (event)
 			*req++ = (struct pfm_request){
 				.event		= event,
 				.counters	= BIT_ULL(num),
 				.pmd		= num,
-				.dedicated	= dedicated & BIT_ULL(num) || event & PFM_EVENT_ALONE,
+				.dedicated	= dedicated & BIT_ULL(num),
 				.counter	= num,
 			};
 	}

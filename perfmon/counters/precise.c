@@ -43,7 +43,7 @@ void pfm_drain_precise(struct pfm_cpu *cpu, struct pfm_monitor *mon)
 	s64 offset = cpu->offsets[mon->plan->counter_of[num]];
 	struct pfm_precise precise = {
 		.buffer	= mon->buffer,
-		.task	= mon->task ?: current,
+		.task	= pfm_counted_task(mon),
 		.kernel	= mon->set->kernel_pmds & BIT_ULL(num),
 		.armed	= offset >= 0,
 	};

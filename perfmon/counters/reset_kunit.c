@@ -90,7 +90,8 @@ static void no_overflow_or_event_is_lost(struct kunit *test)
 
 			count->value += burst;
 			events += burst;
-			for (f->tally->pending = (s64)count->value >= 0; f->tally->pending; overflows++) {
+			f->tally->pending = (s64)count->value >= 0;
+			for (; f->tally->pending; overflows++) {
 				f->tally->pending = 0;
 				pfm_reset_pmds(&f->set, f->tally, BIT(0), false);
 			}

@@ -129,7 +129,8 @@ static __always_inline void pfm_load_values(struct pfm_cpu *cpu, struct pfm_moni
 	const struct pfm_count *counts = mon->tally->counts;
 	u64 negative = 0;
 
-	if (unlikely(mon->set->regs.precise_pmds))
+	/* Otherwise the counter keeps its last event, which must not become precise. */
+	if (unlikely(mon->set->regs.precise_pmds) && mon->started && !mon->masked)
 		pfm_arm_precise(cpu, mon);
 
 	pfm_for_each_slot(slot, mon->plan) {
@@ -222,13 +223,14 @@ static void pfm_get_counters(struct pfm_cpu *cpu, struct pfm_monitor *mon)
 {
 	const struct pfm_placement *placement = mon->placement;
 
-	if (unlikely(pfm_is_outranked(mon)) ||
-	    !pfm_acquire_counters(cpu, placement->occupancy.counters, !placement->yields)) {
-		pfm_displace(mon);
-	} else if (unlikely(mon->masked & PFM_MASK_DISPLACED)) {
+	/* First, so that a driver which makes room keeps off those that are held already. */
+	if (unlikely(mon->masked & PFM_MASK_DISPLACED)) {
 		WRITE_ONCE(mon->masked, mon->masked & ~PFM_MASK_DISPLACED);
 		mon->runs_displaced = false;
 	}
+	if (unlikely(pfm_is_outranked(mon)) ||
+	    !pfm_acquire_counters(cpu, placement->occupancy.counters, !placement->yields))
+		pfm_displace(mon);
 }
 
 static bool pfm_needs_only_differences(const struct pfm_monitor *mon)

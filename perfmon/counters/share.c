@@ -60,8 +60,10 @@ void pfm_surrender_counters(u64 counters)
 /* The back end is about to stop the counters for as long as a virtual machine runs. */
 void pfm_count_guest_entry(void)
 {
-	pfm_for_each_live(mon, this_cpu_ptr(&pfm_cpu))
+	pfm_for_each_live(mon, this_cpu_ptr(&pfm_cpu)) {
+		/* An NMI may be masking it, and either answer is then right. */
 		mon->totals.guest_entries += data_race(mon->running);
+	}
 }
 
 static void pfm_ask_to_hide(void *unused)

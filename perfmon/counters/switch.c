@@ -75,7 +75,9 @@ void pfm_remove_wide_monitor(struct pfm_monitor *mon)
 static __always_inline void pfm_visit_cgroups(struct pfm_wide *wide, const struct cgroup *cgroup,
 					      void (*fn)(struct pfm_monitor *mon, u64 now), u64 now)
 {
-	for (int depth = min(pfm_cgroup_depth(cgroup), wide->deepest); depth >= 0; depth--) {
+	int deepest = min(pfm_cgroup_depth(cgroup), wide->deepest);
+
+	for (int depth = deepest; depth >= 0; depth--) {
 		const struct cgroup *above = pfm_cgroup_ancestor(cgroup, depth);
 		struct pfm_monitor *mon;
 
@@ -245,7 +247,7 @@ void __pfm_task_switch(struct task_struct *prev)
 	bool out = cpu->live != cpu->top_wide;
 	u64 now;
 
-	if (!out && !in && !cpu->watchers)
+	if (!out && !in && !cpu->watchers && !cpu->exposed)
 		return;
 
 	now = sched_clock_noinstr();
@@ -284,6 +286,7 @@ static void pfm_recheck_cgroup(void *unused)
 
 static bool pfm_has_cgroup_monitors(int cpu, void *unused)
 {
+	/* See the caller. */
 	return data_race(per_cpu(pfm_wide.nr_cgroup_monitors, cpu));
 }
 
@@ -307,6 +310,7 @@ void __pfm_task_migrate(struct task_struct *task, unsigned int cpu)
 
 	if (task_cpu(task) == cpu)
 		return;
+	/* A monitor that is only now attached is not started yet. */
 	if (data_race(per_cpu(pfm_cpu.watchers, cpu)))
 		pfm_count_arrival(cpu);
 	if (!this_cpu_read(pfm_cpu.offline) && wide->nr_cgroup_monitors)

@@ -12,6 +12,9 @@
 #define PFM_EMULATED_INDEX	0x10000000
 #define PFM_VIEW_ID_SHIFT	8
 
+static_assert(PFM_VIEW_PMDS >= PFM_NR_REGS);
+static_assert(BITS_PER_TYPE(u64) > PFM_MAX_CONTEXTS);
+
 static void pfm_clear_view(struct pfm_view *view)
 {
 	for (unsigned int num = 0; num < PFM_VIEW_PMDS; num++)
@@ -90,7 +93,6 @@ void pfm_set_view(struct pfm_monitor *mon, struct file *file, struct pfm_view *v
 	const struct pfm_monitor *other;
 	u64 ids = 0;
 
-	BUILD_BUG_ON(PFM_VIEW_PMDS < PFM_NR_REGS || PFM_MAX_CONTEXTS >= 64);
 	hlist_for_each_entry(other, &pfm_thread_of(current)->monitors, target_node)
 		ids |= other->view ? BIT_ULL(other->view_id) : 0;
 

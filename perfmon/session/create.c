@@ -32,7 +32,8 @@ static int pfm_check_flags(u32 flags, bool has_buffer)
 				  flags & PFM_FL_PER_THREAD);
 	if (flags & PFM_FL_PER_CPU && !(flags & PFM_FL_SYSTEM_WIDE))
 		return pfm_refuse(-EINVAL, "%s needs PFM_FL_SYSTEM_WIDE",
-				  flags & PFM_FL_AWAIT_CPU ? "PFM_FL_AWAIT_CPU" : "PFM_FL_ALL_CPUS");
+				  flags & PFM_FL_AWAIT_CPU ? "PFM_FL_AWAIT_CPU" :
+							     "PFM_FL_ALL_CPUS");
 	if (flags & PFM_FL_KEEP_FILES && !(flags & PFM_FL_RECORDS))
 		return pfm_refuse(-EINVAL, "PFM_FL_KEEP_FILES needs PFM_FL_RECORDS");
 	if (flags & PFM_FL_TEMPLATE && flags & PFM_FL_NOTIFY_BLOCK)

@@ -90,8 +90,8 @@ static void pfm_announce_threads(struct pfm_context *ctx)
 
 	pfm_for_each_monitor(mon, &ctx->claim) {
 		/* An exec may have changed its id since it was attached, and will say so itself. */
-		pfm_record_task(&ctx->stream, mon->task, (struct pfm_ids){ mon->pid, mon->tid }, 0, 0,
-				true);
+		pfm_record_task(&ctx->stream, mon->task, (struct pfm_ids){ mon->pid, mon->tid },
+				0, 0, true);
 		cond_resched();
 	}
 }
@@ -142,7 +142,8 @@ static int pfm_load(struct pfm_context *ctx, const struct pfm_scope *scope, u16 
 int pfm_load_on_self(struct pfm_context *ctx, u16 set_id)
 {
 	if (ctx->setup.flags & PFM_FL_NOTIFY_BLOCK)
-		return pfm_refuse(-EINVAL, "with PFM_FL_NOTIFY_BLOCK a thread cannot monitor itself");
+		return pfm_refuse(-EINVAL,
+				  "with PFM_FL_NOTIFY_BLOCK a thread cannot monitor itself");
 	return pfm_load(ctx, &(struct pfm_scope){ current, -1 }, set_id);
 }
 
@@ -195,8 +196,8 @@ int pfm_load_on_cgroup(struct pfm_context *ctx, int fd, u16 set_id)
 	int err;
 
 	if (IS_ERR(cgroup))
-		return pfm_refuse(-EBADF, "descriptor %d is not the directory of a version 2 cgroup",
-				  fd);
+		return pfm_refuse(-EBADF,
+				  "descriptor %d is not the directory of a version 2 cgroup", fd);
 
 	/* The session takes over the reference. */
 	err = pfm_load(ctx, &(struct pfm_scope){ .cpu = -1, .cgroup = cgroup }, set_id);

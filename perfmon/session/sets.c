@@ -18,7 +18,8 @@ static int pfm_check_switching(u16 id, u32 flags, u64 timeout)
 	if (flags & ~both)
 		return pfm_refuse(-EINVAL, "set %u: unknown flags %#x", id, flags & ~both);
 	if (flags == both)
-		return pfm_refuse(-EINVAL, "set %u: cannot switch both by time and by overflow", id);
+		return pfm_refuse(-EINVAL, "set %u: cannot switch both by time and by overflow",
+				  id);
 	if (flags & PFM_SETFL_TIME_SWITCH && !timeout)
 		return pfm_refuse(-EINVAL, "set %u: switching by time needs a timeout", id);
 	return 0;

@@ -52,7 +52,8 @@ int pfm_map_view(struct pfm_context *ctx, struct vm_area_struct *vma)
 		return pfm_refuse(-EPERM,
 				  "only a thread that loaded the context on itself can read in user mode, if the system allows it");
 	if (IS_ERR(area))
-		return pfm_refuse(-EINVAL, "a context with several sets cannot be read in user mode");
+		return pfm_refuse(-EINVAL,
+				  "a context with several sets cannot be read in user mode");
 
 	err = pfm_map_area(area, vma);
 	fput(area);

@@ -80,8 +80,10 @@ void pfm_x86_select(u64 counters, const u64 *events)
 	pfm_x86_update_selectors(cpu, counters & PFM_X86_GENERAL);
 
 	pfm_for_each_reg(n, (counters & PFM_X86_FIXED) >> PFM_X86_FIRST_FIXED) {
+		u64 field = pfm_x86_fixed_field(events[PFM_X86_FIRST_FIXED + n]);
+
 		fixed &= ~PFM_X86_FIXED_BITS(n, INTEL_FIXED_BITS_MASK);
-		fixed |= PFM_X86_FIXED_BITS(n, pfm_x86_fixed_field(events[PFM_X86_FIRST_FIXED + n]));
+		fixed |= PFM_X86_FIXED_BITS(n, field);
 	}
 	if (fixed != cpu->fixed)
 		pfm_x86_write_fixed(cpu, fixed);

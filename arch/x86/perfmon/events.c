@@ -54,7 +54,8 @@ static int pfm_x86_check_present(unsigned int num, u64 selector)
 
 	if (!pfm_x86_is_absent(i))
 		return 0;
-	return pfm_refuse(-EINVAL, "pmc%u: this processor says that it cannot count %s (event %#llx)",
+	return pfm_refuse(-EINVAL,
+			  "pmc%u: this processor says that it cannot count %s (event %#llx)",
 			  num, pfm_x86_architectural_events[i].name,
 			  selector & INTEL_ARCH_EVENT_MASK);
 }
@@ -164,8 +165,10 @@ static int pfm_x86_check_selector(const struct pfm_pmu *pmu, unsigned int num, u
 
 	if (!(*value & ARCH_PERFMON_EVENTSEL_ENABLE))
 		return 0;
-	err = boot_cpu_data.x86_vendor == X86_VENDOR_INTEL ? pfm_x86_check_intel_event(num, *value) :
-							     pfm_x86_check_amd_event(num, *value);
+	if (boot_cpu_data.x86_vendor == X86_VENDOR_INTEL)
+		err = pfm_x86_check_intel_event(num, *value);
+	else
+		err = pfm_x86_check_amd_event(num, *value);
 	return err ?: pfm_x86_check_counter(pmu, pfm_x86_constraint(*value), num, *value);
 }
 

@@ -60,8 +60,10 @@ static u64 pfm_x86_scan_cpus(int only, u64 wanted, struct perf_event **holder)
 	for_each_cpu(cpu, only < 0 ? cpu_online_mask : cpumask_of(only)) {
 		struct cpu_hw_events *cpuc = per_cpu_ptr(&cpu_hw_events, cpu);
 
-		if (READ_ONCE(cpuc->n_events))
-			held |= data_race(pfm_x86_scan(cpuc, true, wanted, holder));
+		if (!READ_ONCE(cpuc->n_events))
+			continue;
+		/* A wrong answer is put right when a monitor acquires its counters. */
+		held |= data_race(pfm_x86_scan(cpuc, true, wanted, holder));
 	}
 	return held;
 }

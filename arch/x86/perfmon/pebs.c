@@ -188,7 +188,8 @@ static void pfm_pebs_convert(struct task_struct *task, struct pfm_pebs_smpl_entr
 		const struct pebs_gprs *regs = &record->regs;
 
 		if (unlikely(max3(regs->ip, record->basic.ip, record->memory.address) > limit)) {
-			pfm_pebs_hide_kernel(task, min(regs->ip, record->basic.ip), regs->cx, entry);
+			pfm_pebs_hide_kernel(task, min(regs->ip, record->basic.ip), regs->cx,
+					     entry);
 			continue;
 		}
 

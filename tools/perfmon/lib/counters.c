@@ -136,12 +136,16 @@ struct pfm_counters *pfm_counters_open(const char *events)
 
 int pfm_counters_start(struct pfm_counters *counters)
 {
-	return counters->opener == this_thread ? pfm_start(counters->fd, NULL) : refuse_other_thread();
+	if (counters->opener != this_thread)
+		return refuse_other_thread();
+	return pfm_start(counters->fd, NULL);
 }
 
 int pfm_counters_stop(struct pfm_counters *counters)
 {
-	return counters->opener == this_thread ? pfm_stop(counters->fd) : refuse_other_thread();
+	if (counters->opener != this_thread)
+		return refuse_other_thread();
+	return pfm_stop(counters->fd);
 }
 
 int pfm_counters_read(struct pfm_counters *counters, uint64_t *values)

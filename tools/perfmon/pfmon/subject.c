@@ -5,7 +5,7 @@
 #include "shared_text.h"
 #include "subject.h"
 
-const char subject_displaced[] = "a CPU-wide user took a counter for a time";
+const char * const subject_displaced = "a CPU-wide user took a counter for a time";
 
 void subject_init(struct subject *subject, enum scope scope)
 {

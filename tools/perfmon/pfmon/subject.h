@@ -46,7 +46,7 @@ struct subject {
 };
 
 /* A reason for being partial */
-extern const char subject_displaced[];
+extern const char * const subject_displaced;
 
 void subject_init(struct subject *subject, enum scope scope);
 void subject_release(struct subject *subject);

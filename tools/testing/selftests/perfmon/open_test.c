@@ -46,7 +46,7 @@ TEST(starts_another_thread_in_a_new_set_with_a_buffer)
 	const struct pfm_dfl_smpl_hdr *hdr;
 	int fd;
 
-	strcpy(req.create.smpl_name, PFM_DFL_SMPL_NAME);
+	memcpy(req.create.smpl_name, PFM_DFL_SMPL_NAME, sizeof(PFM_DFL_SMPL_NAME));
 	req.create.smpl_size = sizeof(arg);
 	req.smpl_arg = (uintptr_t)&arg;
 	req.sets = (uintptr_t)&set;
@@ -82,7 +82,7 @@ TEST(a_refusal_at_any_step_leaves_nothing)
 
 	close(next_fd);
 	REFUSED(req.flags = 4, EINVAL, "unknown open flags 0x4");
-	REFUSED(req.create.ctx.ctx_flags = PFM_FL_SYSTEM_WIDE, EINVAL, "needs a per-thread context");
+	REFUSED(req.create.ctx.ctx_flags = PFM_FL_SYSTEM_WIDE, EINVAL, "needs a per-thread");
 	REFUSED(req.create.ctx.ctx_flags = BIT(30), EINVAL, "unknown context flags");
 	REFUSED(req.nr_sets = 1, EFAULT, "address");
 	REFUSED(req.nr_pmcs = -1, E2BIG, "exceed the limit");

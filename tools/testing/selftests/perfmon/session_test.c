@@ -73,12 +73,14 @@ TEST_F(session, a_thread_has_a_limit)
 		move_to(worker->pid, i);
 		worker_run(worker, 1000);
 	}
-	EXPECT_REFUSED(try_load(self->fd, worker->pid), ENOSPC, "the thread already has 32 contexts");
+	EXPECT_REFUSED(try_load(self->fd, worker->pid), ENOSPC,
+		       "the thread already has 32 contexts");
 	EXPECT_EQ(PFM_MAX_CONTEXTS, task_sessions());
 	EXPECT_EQ(0, number_in(SYSFS "sys_sessions_count"));
 	for (int i = 0; i < PFM_MAX_CONTEXTS; i++) {
 		EXPECT_EQ((PFM_MAX_CONTEXTS - i) * WORKER_INSNS(1000), count_of(fds[i], INSNS2));
-		EXPECT_EQ((PFM_MAX_CONTEXTS - i) * WORKER_BRANCHES(1000), count_of(fds[i], BRANCHES));
+		EXPECT_EQ((PFM_MAX_CONTEXTS - i) * WORKER_BRANCHES(1000),
+			  count_of(fds[i], BRANCHES));
 	}
 	close(fds[7]);
 	EXPECT_EQ(0, try_load(self->fd, worker->pid));
