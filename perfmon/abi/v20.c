@@ -7,6 +7,7 @@
 #include <linux/file.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
+#include <linux/nospec.h>
 #include <linux/uaccess.h>
 #include <uapi/linux/perfmon_v20.h>
 
