@@ -30,6 +30,7 @@ enum side { PERFMON, PERF, NR_SIDES };
 struct cost {
 	double value;		/* in its row's unit */
 	double accesses;	/* RDMSR, WRMSR and RDPMC */
+	double writes;		/* WRMSR alone */
 	double cycles;		/* of the time-stamp counter */
 	double spread;		/* from the least to the most, where that matters */
 	double result;		/* what a tool has counted */
@@ -97,10 +98,15 @@ struct scene {
 	int bystanders;				/* sleeping threads with a session each */
 };
 
+/* What perfmon may do to the PMU's registers. "Fewer" and "more" are than perf. */
+enum register_limit { ANY_ACCESSES, NO_WRITE, FEWER_WRITES, NO_MORE_ACCESSES };
+
 /* A limit of 0 is none. */
 struct target {
 	const char *pattern;
-	double ratio, access_ratio, value;
+	double ratio;
+	enum register_limit registers;
+	double value;
 	bool nothing;		/* the value must be 0 */
 	bool constant;
 };

@@ -91,6 +91,7 @@ static struct cost on_both_cpus(void)
 	own = without_ticks(machine.own_cpu);
 	own.value += other.value;
 	own.accesses += other.accesses;
+	own.writes += other.writes;
 	return own;
 }
 

@@ -228,6 +228,16 @@ static void compare_results(struct row *row)
 	}
 }
 
+/* perf writes in every such row. If none was seen, perfmon's 0 would mean nothing. */
+static void check_write_tally(struct row *row)
+{
+	if (machine.emulated && row->target->registers && row->costs[PERF].value &&
+	    !row->costs[PERF].writes) {
+		warnx("%s: the emulator has tallied no write of perf's", row->name);
+		row->failed = true;
+	}
+}
+
 static double microseconds(void)
 {
 	struct timespec time;
@@ -251,6 +261,7 @@ int main(int argc, char **argv)
 	for (struct row *row = rows; row < rows + nr_rows; row++) {
 		row->floor = floor_of(row);
 		compare_results(row);
+		check_write_tally(row);
 		failed |= row->failed;
 	}
 	if (marked_side < 0)

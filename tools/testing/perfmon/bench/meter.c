@@ -8,6 +8,7 @@
 #include "profile.h"
 
 #define CPUID_TALLIES	0x4fffff00
+#define CPUID_WRITES	0x4fffff03
 
 bool marking;
 unsigned long marked_operations;
@@ -17,28 +18,33 @@ static struct cost round_overhead, call_overhead;
 /* This CPU's totals. Out of line, so that its own cost is the same for every caller. */
 __attribute__((noipa)) struct cost now(void)
 {
-	uint32_t low, high, accesses, unused;
+	uint32_t low, high, accesses, writes, unused;
 	int64_t cycles;
 
 	_mm_lfence();
 	cycles = __rdtsc();
 	_mm_lfence();
 	if (!machine.emulated)
-		return (struct cost){ cycles, 0, cycles };
+		return (struct cost){ .value = cycles, .cycles = cycles };
 
 	__cpuid_count(CPUID_TALLIES, 0, low, accesses, unused, high);
-	return (struct cost){ (int64_t)high << 32 | low, accesses, cycles };
+	__cpuid(CPUID_WRITES, writes, unused, unused, unused);
+	return (struct cost){ (int64_t)high << 32 | low, accesses, writes, cycles };
 }
 
 struct cost minus(struct cost a, struct cost b)
 {
-	return (struct cost){ a.value - b.value, a.accesses - b.accesses, a.cycles - b.cycles };
+	return (struct cost){
+		a.value - b.value, a.accesses - b.accesses, a.writes - b.writes,
+		a.cycles - b.cycles,
+	};
 }
 
 struct cost divided(struct cost cost, double divisor)
 {
 	return (struct cost){
-		cost.value / divisor, cost.accesses / divisor, cost.cycles / divisor,
+		cost.value / divisor, cost.accesses / divisor, cost.writes / divisor,
+		cost.cycles / divisor,
 	};
 }
 
@@ -73,6 +79,7 @@ __attribute__((noipa)) bool next_round(struct meter *meter)
 	end_marked(!!meter->rounds);
 	cost.value += elsewhere.value;
 	cost.accesses += elsewhere.accesses;
+	cost.writes += elsewhere.writes;
 	if (meter->rounds)
 		keep_best(&meter->best, minus(minus(cost, meter->start), round_overhead));
 	else

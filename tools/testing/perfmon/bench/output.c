@@ -15,6 +15,11 @@ static const char *unit_of(const struct row *row)
 /* The targets are set in instructions, and say nothing of cycles. */
 static struct text describe_target(const struct row *row)
 {
+	static const char *const limits[] = {
+		[NO_WRITE]		= "no write",
+		[FEWER_WRITES]		= "fewer writes",
+		[NO_MORE_ACCESSES]	= "no more accesses",
+	};
 	const struct target *target = row->target;
 	struct text result = {};
 	char *end = result.text;
@@ -23,8 +28,8 @@ static struct text describe_target(const struct row *row)
 		return result;
 	if (target->ratio)
 		end += sprintf(end, "%.2f", target->ratio);
-	if (target->access_ratio)
-		end += sprintf(end, " / %.2f", target->access_ratio);
+	if (target->registers)
+		end += sprintf(end, " %s", limits[target->registers]);
 	if (target->value || target->nothing)
 		end += sprintf(end, "<= %.0f", target->value);
 	if (target->constant)
@@ -38,7 +43,9 @@ static bool meets_target(const struct row *row)
 	const struct target *target = row->target;
 
 	return (!target->ratio || ours.value <= target->ratio * theirs.value) &&
-	       (!target->access_ratio || ours.accesses <= target->access_ratio * theirs.accesses) &&
+	       (target->registers != NO_WRITE || !ours.writes) &&
+	       (target->registers != FEWER_WRITES || ours.writes < theirs.writes) &&
+	       (target->registers != NO_MORE_ACCESSES || ours.accesses <= theirs.accesses) &&
 	       (!(target->value || target->nothing) || ours.value <= target->value) &&
 	       (!target->constant || !ours.spread);
 }
@@ -61,6 +68,12 @@ static void print_cell(bool shown, int width, int digits, double value)
 		printf(" %*s", width, "");
 }
 
+/* Where there were accesses, no write shows as 0 and not as a blank. */
+static void print_tally(const struct cost *cost, double tally)
+{
+	print_cell(cost->accesses, 7, tally && tally < 1 ? 2 : 0, tally);
+}
+
 static void print_row(const struct row *row, double cycles_per_us)
 {
 	int sides = row->operation->perfmon_only ? 1 : NR_SIDES;
@@ -76,10 +89,11 @@ static void print_row(const struct row *row, double cycles_per_us)
 		print_cell(side < sides, 9, 0, costs[side].value);
 	print_cell(row->floor, 5, 0, row->floor);
 	print_cell(costs[PERF].value, 6, 3, costs[PERFMON].value / costs[PERF].value);
-	printf(" %13s %-4s", describe_target(row).text, verdict(row));
+	printf(" %21s %-4s", describe_target(row).text, verdict(row));
 	for (int side = 0; side < NR_SIDES; side++)
-		print_cell(costs[side].accesses, 7, costs[side].accesses < 1 ? 2 : 0,
-			   costs[side].accesses);
+		print_tally(&costs[side], costs[side].accesses);
+	for (int side = 0; side < NR_SIDES; side++)
+		print_tally(&costs[side], costs[side].writes);
 	for (int side = 0; side < NR_SIDES; side++)
 		print_cell(costs[side].cycles, 9, 2, costs[side].cycles / cycles_per_us);
 
@@ -96,10 +110,11 @@ void print_table(const struct row *rows, size_t count, double cycles_per_us)
 
 	printf("%s, NMI watchdog %s, %d counters in all\n\n", pmu()->model,
 	       machine.watchdog ? "on" : "off", machine.nr_counters);
-	printf("%-31s %-51s %-16s %s\n", "", machine.emulated ? "Instructions" : "Cycles",
-	       "PMU accesses", "Microseconds");
-	printf("%-29s %9s %9s %5s %6s %13s %4s %7s %7s %9s %9s\n", "", "perfmon", "perf", "floor",
-	       "ratio", "target", "", "perfmon", "perf", "perfmon", "perf");
+	printf("%-31s %-59s %-15s %-16s %s\n", "", machine.emulated ? "Instructions" : "Cycles",
+	       "PMU accesses", "PMU writes", "Microseconds");
+	printf("%-29s %9s %9s %5s %6s %21s %4s %7s %7s %7s %7s %9s %9s\n", "", "perfmon", "perf",
+	       "floor", "ratio", "target", "", "perfmon", "perf", "perfmon", "perf", "perfmon",
+	       "perf");
 	for (const struct row *row = rows; row < rows + count; row++) {
 		if (!row->wanted)
 			continue;
@@ -114,7 +129,7 @@ void write_csv(FILE *file, const struct row *rows, size_t count, double cycles_p
 {
 	fputs("row,unit,floor,target,verdict,perfmon,perfmon_accesses,perfmon_us,perfmon_spread,",
 	      file);
-	fputs("perf,perf_accesses,perf_us,perf_spread\n", file);
+	fputs("perf,perf_accesses,perf_us,perf_spread,perfmon_writes,perf_writes\n", file);
 	for (const struct row *row = rows; row < rows + count; row++) {
 		if (!row->wanted || row->skipped)
 			continue;
@@ -123,6 +138,6 @@ void write_csv(FILE *file, const struct row *rows, size_t count, double cycles_p
 		for (const struct cost *cost = row->costs; cost < row->costs + NR_SIDES; cost++)
 			fprintf(file, ",%.2f,%.2f,%.3f,%.0f", cost->value, cost->accesses,
 				cost->cycles / cycles_per_us, cost->spread);
-		fputc('\n', file);
+		fprintf(file, ",%.2f,%.2f\n", row->costs[PERFMON].writes, row->costs[PERF].writes);
 	}
 }

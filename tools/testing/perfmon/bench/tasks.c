@@ -23,8 +23,8 @@
 static struct {
 	atomic_int tid;
 	atomic_ulong laps;
-	atomic_ulong loops;		/* that it is asked to spin */
-	atomic_long insns, accesses;	/* that interrupts have taken from it */
+	atomic_ulong loops;			/* that it is asked to spin */
+	atomic_long insns, accesses, writes;	/* that interrupts have taken from it */
 } spinner;
 
 pid_t start_child(void)
@@ -126,6 +126,7 @@ static void *run_laps(void *unused)
 		shortest = lap < shortest ? lap : shortest;
 		spinner.insns += lap - shortest;
 		spinner.accesses += (long)(time.accesses - last.accesses);
+		spinner.writes += (long)(time.writes - last.writes);
 		last = time;
 		if (spinner.loops) {
 			spin(spinner.loops);
@@ -172,6 +173,7 @@ struct cost taken_from_spinner(void)
 	wait_for_laps(2);
 	return (struct cost){
 		atomic_exchange(&spinner.insns, 0), atomic_exchange(&spinner.accesses, 0),
+		atomic_exchange(&spinner.writes, 0),
 	};
 }
 
