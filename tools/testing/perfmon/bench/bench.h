@@ -48,6 +48,7 @@ struct setup {
 	bool follow;		/* a child is counted too, and apart */
 	unsigned int period;	/* of the first counter, if it samples */
 	bool pebs;
+	bool alone;		/* no bystander keeps a session open */
 };
 
 /* Keeps the cheapest of many rounds, which leaves out timer ticks and faults. */
@@ -63,7 +64,7 @@ struct meter {
 struct interface {
 	enum side side;
 	void (*prepare)(const struct setup *setup);
-	void (*open)(int thread_or_cpu);
+	void (*open)(int whom);
 	int (*start)(void);
 	int (*stop)(void);
 	int (*start_and_stop)(void);
@@ -77,6 +78,9 @@ struct interface {
 	uint64_t (*between_user_reads)(void);
 	uint64_t (*samples)(void);		/* so far */
 	void (*require_turns)(void);
+
+	/* Only if there is a cheaper way than open() and start() */
+	int (*open_started)(int whom);
 };
 
 struct operation {
@@ -200,7 +204,7 @@ void open_session(const struct interface *api, const struct setup *setup);
 void read_symbols(void);
 
 /* perfmon.c and perf.c */
-extern const struct interface perfmon_native, perfmon_v20, perfmon_by_name;
+extern const struct interface perfmon_native, perfmon_one_call, perfmon_v20, perfmon_by_name;
 extern const struct interface perf_native, perf_by_name;
 
 /* rows.c */

@@ -75,10 +75,27 @@ static uint64_t run_loop(const struct setup *setup, unsigned long loops)
 	return 0;
 }
 
+/* Since @before, the session must have counted one known loop and at most @slack more. */
+static void require_known_loop(const struct interface *api, const struct setup *setup,
+			       const uint64_t *before, uint64_t slack)
+{
+	require(api->read() >= 0);
+	for (int i = 0; i < setup->counters; i++) {
+		enum event event = machine.counters[i].event;
+		uint64_t least = event == INSTRUCTIONS ? 2 * KNOWN_LOOPS : KNOWN_LOOPS;
+		uint64_t counted = api->count(i) - before[i];
+
+		if (event == INSTRUCTIONS || event == BRANCH_INSTRUCTIONS)
+			require(counted >= least && counted <= least + slack);
+		else
+			require(counted >= KNOWN_LOOPS / 8);
+	}
+}
+
 /* Run a known loop twice, of which a stopped session must count only the second. */
 static void require_right_counts(const struct interface *api, const struct setup *setup)
 {
-	uint64_t before[MAX_COUNTERS], after[MAX_COUNTERS], slack = KNOWN_SLACK;
+	uint64_t before[MAX_COUNTERS], slack = KNOWN_SLACK;
 
 	read_counts(api, setup, before);
 	slack -= run_loop(setup, KNOWN_LOOPS);
@@ -86,18 +103,7 @@ static void require_right_counts(const struct interface *api, const struct setup
 	run_loop(setup, KNOWN_LOOPS);
 	require(!api->stop());
 	slack += run_loop(setup, 1);
-	read_counts(api, setup, after);
-
-	for (int i = 0; i < setup->counters; i++) {
-		enum event event = machine.counters[i].event;
-		uint64_t least = event == INSTRUCTIONS ? 2 * KNOWN_LOOPS : KNOWN_LOOPS;
-		uint64_t counted = after[i] - before[i];
-
-		if (event == INSTRUCTIONS || event == BRANCH_INSTRUCTIONS)
-			require(counted >= least && counted <= least + slack);
-		else
-			require(counted >= KNOWN_LOOPS / 8);
-	}
+	require_known_loop(api, setup, before, slack);
 }
 
 /* Every counter must have seen every round, and still count rightly. */
@@ -144,20 +150,43 @@ static struct cost user_read(const struct interface *api, struct setup setup)
 	return meter.best;
 }
 
+static int open_started(const struct interface *api)
+{
+	if (api->open_started)
+		return api->open_started(whom);
+	api->open(whom);
+	return api->start();
+}
+
 static int whole_session(void)
 {
-	int results;
+	int results = open_started(timed_api);
 
-	timed_api->open(whom);
-	results = timed_api->start_and_stop();
+	results |= timed_api->stop();
 	results |= timed_api->read();
 	return results | timed_api->close();
 }
 
-/* With a bystander, neither side pays for patching its hooks in and out. */
+/* A session that is opened as the timed ones were must count from 0, and at once. */
+static void require_right_session(const struct interface *api, const struct setup *setup)
+{
+	const uint64_t zeros[MAX_COUNTERS] = {};
+	uint64_t slack = KNOWN_SLACK - run_loop(setup, KNOWN_LOOPS);
+
+	require(!open_started(api));
+	run_loop(setup, KNOWN_LOOPS);
+	require(!api->stop());
+	require_known_loop(api, setup, zeros, slack + run_loop(setup, 1));
+	require_right_counts(api, setup);
+}
+
+/*
+ * Neither side pays for patching its hooks in and out, even alone: both keep them
+ * for a second after their last session, and the rounds are closer than that.
+ */
 static struct cost session(const struct interface *api, struct setup setup)
 {
-	pid_t bystander = start_bystanders(api, setup, 1, NULL);
+	pid_t bystander = setup.alone ? 0 : start_bystanders(api, setup, 1, NULL);
 	struct cost cost;
 
 	choose_whom(&setup);
@@ -165,9 +194,9 @@ static struct cost session(const struct interface *api, struct setup setup)
 	timed_api = api;
 	cost = time_calls(whole_session);
 	require_at_least(api, &setup, !is_remote(&setup));
-	api->open(whom);
-	require_right_counts(api, &setup);
-	end_child(bystander);
+	require_right_session(api, &setup);
+	if (bystander)
+		end_child(bystander);
 	return cost;
 }
 
@@ -403,6 +432,7 @@ const struct operation operations[] = {
 	{ "read", read_running, .floor = { .calls = 1, .ipis = 1 } },
 	{ "user-read", user_read },
 	{ "session", session, .floor = { .calls = 8, .ipis = 2 } },
+	{ "one-call", session, .floor.calls = 4 },
 	{ "switch", lone_switch },
 	{ "pair-switch", pair_switch },
 	{ "followed-switch", followed_switch },

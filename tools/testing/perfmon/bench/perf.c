@@ -104,6 +104,25 @@ static void open_groups(int whom)
 	open_group(whom);
 }
 
+/*
+ * A lone event can be opened running, which saves a call. A group is cheaper
+ * started once it is whole, or each new member would reschedule the others.
+ */
+static int open_running(void (*open)(int whom), int whom)
+{
+	bool lone = setup.counters == 1;
+
+	attrs[0].disabled = !lone;
+	open(whom);
+	attrs[0].disabled = true;
+	return lone ? 0 : start();
+}
+
+static int open_started(int whom)
+{
+	return open_running(open_group, whom);
+}
+
 static int read_group(void)
 {
 	return raw_call(SYS_read, fds[0], (long)values, sizeof(values));
@@ -209,7 +228,7 @@ static void require_turns(void)
 
 const struct interface perf_native = {
 	PERF, prepare, open_groups, start, stop, start_and_stop, read_group, close_group, count,
-	map, time_user_reads, between_user_reads, samples, require_turns,
+	map, time_user_reads, between_user_reads, samples, require_turns, open_started,
 };
 
 static void prepare_named(const struct setup *wanted)
@@ -230,7 +249,12 @@ static void open_named(int whom)
 	open_group(whom);
 }
 
+static int open_named_started(int whom)
+{
+	return open_running(open_named, whom);
+}
+
 const struct interface perf_by_name = {
 	PERF, prepare_named, open_named, start, stop, start_and_stop, read_group, close_group,
-	count,
+	count, .open_started = open_named_started,
 };

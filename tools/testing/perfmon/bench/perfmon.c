@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The three interfaces of libperfmon. */
+/* The interfaces of libperfmon. */
 #include <err.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -247,6 +247,30 @@ static void require_turns(void)
 const struct interface perfmon_native = {
 	PERFMON, prepare, open_native, start, stop, start_and_stop, read_pmds, close_context, count,
 	map, time_user_reads, between_user_reads, samples, require_turns,
+};
+
+static struct pfarg_open whole;
+
+static void prepare_one_call(const struct setup *wanted)
+{
+	prepare(wanted);
+	whole = (struct pfarg_open){
+		.pmcs = (uintptr_t)pmcs, .nr_pmcs = nr_pmcs,
+		.pmds = (uintptr_t)pmds, .nr_pmds = setup.counters,
+		.flags = PFM_OPEN_SELF | PFM_OPEN_START,
+	};
+}
+
+/* This monitors only the caller. Bystanders are opened the long way. */
+static int open_in_one_call(int whom)
+{
+	fd = checked(pfm_open(&whole));
+	return 0;
+}
+
+const struct interface perfmon_one_call = {
+	PERFMON, prepare_one_call, open_native, start, stop, start_and_stop, read_pmds,
+	close_context, count, .open_started = open_in_one_call,
 };
 
 static void prepare_v20(const struct setup *wanted)
