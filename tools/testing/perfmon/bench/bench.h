@@ -37,7 +37,7 @@ struct cost {
 };
 
 /* Whom or what to monitor */
-enum place { SELF, OTHER_THREAD, OWN_CPU, OTHER_CPU };
+enum place { SELF, OTHER_THREAD, OWN_CPU, OTHER_CPU, OWN_CGROUP };
 
 struct setup {
 	enum place place;
@@ -90,7 +90,7 @@ struct operation {
 	struct {
 		int calls, ipis, nmis;
 	} floor;
-	bool needs_emulator, needs_symbols, needs_pebs, needs_other_cpu;
+	bool needs_emulator, needs_symbols, needs_pebs, needs_other_cpu, needs_cgroups;
 	bool perfmon_only;
 };
 
@@ -174,6 +174,14 @@ double kernel_memory(void);
 void change_settings(void);
 void restore_settings(void);
 
+/* cgroups.c */
+enum cgroup { CALLERS_CGROUP, PARTNERS_CGROUP, NR_CGROUPS };
+
+bool can_make_cgroups(void);
+void make_cgroups(void);
+void remove_cgroups(void);
+int enter_cgroup(enum cgroup cgroup);
+
 /* meter.c */
 extern bool marking;
 extern unsigned long marked_operations;
@@ -200,6 +208,7 @@ unsigned long spin_on_spinner(unsigned long loops);
 extern const struct operation operations[], profile_operations[], command_operations[];
 
 void calibrate_switch(void);
+void calibrate_cgroup_switch(void);
 void open_session(const struct interface *api, const struct setup *setup);
 void read_symbols(void);
 

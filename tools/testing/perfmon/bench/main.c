@@ -15,7 +15,7 @@
 
 #include "bench.h"
 
-#define HOOKS_LINGER_S		2	/* both patch theirs out a second after the last user */
+#define HOOKS_LINGER_S		3	/* both patch theirs out 1 to 2 s after the last user */
 #define MAX_FILES		4096
 #define RESULT_TOLERANCE	0.01
 
@@ -23,6 +23,7 @@ static struct row *rows;
 static size_t nr_rows;
 
 static FILE *csv;
+static bool uses_cgroups;
 static int force_cycles, marked_side = -1;
 
 static void usage(void)
@@ -97,6 +98,8 @@ static const char *why_not(const struct row *row)
 		return "needs the emulator";
 	if (operation->needs_pebs && !pmu()->pebs_pmc)
 		return "this PMU has no PEBS";
+	if (operation->needs_cgroups && !can_make_cgroups())
+		return "needs cgroup v2 at /sys/fs/cgroup";
 	if ((operation->needs_other_cpu || row->setup.place != SELF) && machine.other_cpu < 0)
 		return "needs a second CPU";
 	return NULL;
@@ -107,6 +110,7 @@ static void complete_rows(void)
 {
 	for (struct row *row = rows; row < rows + nr_rows; row++) {
 		row->skipped = why_not(row);
+		uses_cgroups |= row->wanted && !row->skipped && row->operation->needs_cgroups;
 		if (row->setup.counters == ALL)
 			row->setup.counters = machine.nr_counters;
 		if (!row->wanted || marked_side >= 0)
@@ -189,6 +193,8 @@ static void measure_rows(void)
 	sleep(HOOKS_LINGER_S);
 	calibrate_meter();
 	calibrate_switch();
+	if (uses_cgroups)
+		calibrate_cgroup_switch();
 	if (marked_side != PERF)
 		measure_side(PERFMON);
 	if (marked_side < 0)
@@ -204,6 +210,8 @@ static void measure_with_settings(void)
 	pid_t pid;
 
 	signal(SIGINT, SIG_IGN);
+	if (uses_cgroups)
+		make_cgroups();
 	change_settings();
 	pid = start_child();
 	if (!pid) {
@@ -213,6 +221,8 @@ static void measure_with_settings(void)
 	}
 	require(waitpid(pid, &status, 0) == pid);
 	restore_settings();
+	if (uses_cgroups)
+		remove_cgroups();
 	if (status)
 		errx(1, "the run did not finish");
 }

@@ -26,8 +26,8 @@
 #define UNDISTURBED_ROUNDS	50
 
 static const struct interface *timed_api;
-static struct cost plain_switch;
-static int whom;
+static struct cost plain_switch, plain_cgroup_switch;
+static int whom, own_cgroup;
 
 static void choose_whom(const struct setup *setup)
 {
@@ -36,7 +36,7 @@ static void choose_whom(const struct setup *setup)
 	if (is_system_wide(setup))
 		whom = is_remote(setup) ? machine.other_cpu : machine.own_cpu;
 	else
-		whom = tid;
+		whom = setup->place == OWN_CGROUP ? own_cgroup : tid;
 }
 
 void open_session(const struct interface *api, const struct setup *setup)
@@ -200,48 +200,115 @@ static struct cost session(const struct interface *api, struct setup setup)
 	return cost;
 }
 
-/* A yield to another process, which yields back. With @api it has a session of its own. */
-static struct cost round_trip(const struct interface *api, const struct setup *setup)
-{
-	unsigned int *turns = shared_memory(sizeof(*turns));
-	pid_t partner = start_child();
-	struct meter meter = {};
+/* What the two processes of a switch share */
+struct partnership {
+	unsigned int turns;
+	bool timed;		/* the rounds are over */
+};
 
-	if (!partner && api) {
+/* The other process runs the known loop during the yield, and that must not count here. */
+static void require_counts_apart(const struct interface *api, const struct setup *setup)
+{
+	uint64_t before[MAX_COUNTERS];
+
+	read_counts(api, setup, before);
+	spin(KNOWN_LOOPS);
+	sched_yield();
+	require_known_loop(api, setup, before, KNOWN_SLACK);
+}
+
+static void run_partner(const struct interface *api, const struct setup *setup,
+			struct partnership *shared)
+{
+	uint64_t before[MAX_COUNTERS];
+
+	if (setup->place == OWN_CGROUP)
+		own_cgroup = enter_cgroup(PARTNERS_CGROUP);
+	if (api) {
 		open_session(api, setup);
 		require_right_counts(api, setup);
+		read_counts(api, setup, before);
 		require(!api->start());
 	}
-	while (!partner) {
-		++*turns;
+	while (!shared->timed) {
+		shared->turns++;
 		raw_call(SYS_sched_yield, 0, 0, 0);
 	}
-	while (!*turns)
+
+	require(api->read() >= 0);
+	for (int i = 0; i < setup->counters; i++)
+		require(api->count(i) - before[i] >= ROUNDS);
+	require_counts_apart(api, setup);
+	_exit(0);
+}
+
+/* A yield to another process, which yields back. With @api each has a session of its own. */
+static struct cost round_trip(const struct interface *api, const struct setup *setup)
+{
+	struct partnership *shared = shared_memory(sizeof(*shared));
+	pid_t partner = start_child();
+	struct meter meter = {};
+	int status;
+
+	if (!partner)
+		run_partner(api, setup, shared);
+	while (!shared->turns)
 		require(!sched_yield() && !waitpid(partner, NULL, WNOHANG));
-	*turns = 0;
+	shared->turns = 0;
 
 	while (next_round(&meter))
 		raw_call(SYS_sched_yield, 0, 0, 0);
 
-	require(*turns == ROUNDS);
-	end_child(partner);
+	require(shared->turns == ROUNDS);
+	if (!api) {
+		end_child(partner);
+		return meter.best;
+	}
+	shared->timed = true;
+	require_counts_apart(api, setup);
+	spin(KNOWN_LOOPS);
+	require(waitpid(partner, &status, 0) == partner && !status);
 	return meter.best;
 }
 
-/* Call this while nothing is monitored. Only its time needs so many tries. */
+/* Only its time needs so many tries. */
+static struct cost unmonitored_switch(enum place place)
+{
+	struct cost best = { INFINITY };
+
+	for (int i = 0; i < SWITCH_CALIBRATIONS; i++)
+		keep_best(&best, round_trip(NULL, &(struct setup){ .place = place }));
+	return best;
+}
+
+/* Call this while nothing is monitored. */
 void calibrate_switch(void)
 {
-	plain_switch.value = INFINITY;
-	for (int i = 0; i < SWITCH_CALIBRATIONS; i++)
-		keep_best(&plain_switch, round_trip(NULL, NULL));
+	plain_switch = unmonitored_switch(SELF);
+}
+
+/* Likewise. The scheduler charges time to a cgroup, which is neither side's cost. */
+void calibrate_cgroup_switch(void)
+{
+	struct cost *cost = shared_memory(sizeof(*cost));
+	pid_t pid = start_child();
+	int status;
+
+	if (!pid) {
+		enter_cgroup(CALLERS_CGROUP);
+		*cost = unmonitored_switch(OWN_CGROUP);
+		_exit(0);
+	}
+	require(waitpid(pid, &status, 0) == pid && !status);
+	plain_cgroup_switch = *cost;
 }
 
 static struct cost added_to_switch(const struct interface *api, struct setup setup, bool both)
 {
-	struct cost cost;
+	struct cost cost, plain = setup.place == OWN_CGROUP ? plain_cgroup_switch : plain_switch;
 
 	start_session(api, &setup);
-	cost = minus(round_trip(both ? api : NULL, &setup), plain_switch);
+	cost = minus(round_trip(both ? api : NULL, &setup), plain);
 	finish(api, &setup);
 	return cost;
 }
@@ -260,6 +327,13 @@ static struct cost followed_switch(const struct interface *api, struct setup set
 {
 	setup.follow = true;
 	return added_to_switch(api, setup, false);
+}
+
+static struct cost cgroup_switch(const struct interface *api, struct setup setup)
+{
+	setup.place = OWN_CGROUP;
+	own_cgroup = enter_cgroup(CALLERS_CGROUP);
+	return added_to_switch(api, setup, true);
 }
 
 /* A loop, between a start and a stop if there is an @api */
@@ -436,6 +510,7 @@ const struct operation operations[] = {
 	{ "switch", lone_switch },
 	{ "pair-switch", pair_switch },
 	{ "followed-switch", followed_switch },
+	{ "cgroup-switch", cgroup_switch, .needs_cgroups = true },
 	{ "sample", sample, .floor.nmis = 1 },
 	{ "pebs", pebs, .needs_pebs = true },
 	{ "set-switch", set_switch, .needs_emulator = true },

@@ -27,6 +27,8 @@ static const struct {
 
 static struct setup setup;
 static struct perf_event_attr attrs[MAX_COUNTERS];
+static unsigned long open_flags;
+static int cpu_of_tasks;			/* where a thread or cgroup counts */
 static int fds[MAX_COUNTERS];
 static int rival;				/* the leader of the group that takes turns */
 static uint64_t values[1 + MAX_COUNTERS];	/* a group's come after their number */
@@ -63,6 +65,10 @@ static void prepare(const struct setup *wanted)
 	attrs[0].sample_period = setup.period;
 	attrs[0].sample_type = setup.period ? sample_fields() : 0;
 	attrs[0].precise_ip = setup.pebs;
+
+	/* A cgroup needs a group on each CPU. Only this one's is ever switched. */
+	open_flags = setup.place == OWN_CGROUP ? PERF_FLAG_PID_CGROUP : 0;
+	cpu_of_tasks = setup.place == OWN_CGROUP ? machine.own_cpu : -1;
 }
 
 static int start(void)
@@ -82,10 +88,12 @@ static int start_and_stop(void)
 
 static void open_group(int whom)
 {
-	int tid = is_system_wide(&setup) ? -1 : whom, cpu = is_system_wide(&setup) ? whom : -1;
+	int tid = is_system_wide(&setup) ? -1 : whom;
+	int cpu = is_system_wide(&setup) ? whom : cpu_of_tasks;
 
 	for (int i = 0; i < setup.counters; i++) {
-		fds[i] = syscall(SYS_perf_event_open, &attrs[i], tid, cpu, i ? fds[0] : -1, 0);
+		fds[i] = syscall(SYS_perf_event_open, &attrs[i], tid, cpu, i ? fds[0] : -1,
+				 open_flags);
 		if (fds[i] < 0)
 			err(1, "perf_event_open");
 	}

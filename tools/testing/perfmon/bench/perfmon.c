@@ -58,6 +58,7 @@ static void prepare(const struct setup *wanted)
 {
 	setup = *wanted;
 	context.ctx_flags = (is_system_wide(&setup) ? PFM_FL_SYSTEM_WIDE : 0) |
+			    (setup.place == OWN_CGROUP ? PFM_FL_CGROUP : 0) |
 			    (setup.follow ? PFM_FL_FOLLOW_FORK : 0);
 	nr_pmcs = 0;
 	for (int i = 0; i < setup.counters; i++) {
