@@ -30,13 +30,14 @@ enum side { PERFMON, PERF, NR_SIDES };
 struct cost {
 	double value;		/* in its row's unit */
 	double accesses;	/* RDMSR, WRMSR and RDPMC */
+	double writes;		/* WRMSR alone */
 	double cycles;		/* of the time-stamp counter */
 	double spread;		/* from the least to the most, where that matters */
 	double result;		/* what a tool has counted */
 };
 
 /* Whom or what to monitor */
-enum place { SELF, OTHER_THREAD, OWN_CPU, OTHER_CPU };
+enum place { SELF, OTHER_THREAD, OWN_CPU, OTHER_CPU, OWN_CGROUP };
 
 struct setup {
 	enum place place;
@@ -47,6 +48,7 @@ struct setup {
 	bool follow;		/* a child is counted too, and apart */
 	unsigned int period;	/* of the first counter, if it samples */
 	bool pebs;
+	bool alone;		/* no bystander keeps a session open */
 };
 
 /* Keeps the cheapest of many rounds, which leaves out timer ticks and faults. */
@@ -62,7 +64,7 @@ struct meter {
 struct interface {
 	enum side side;
 	void (*prepare)(const struct setup *setup);
-	void (*open)(int thread_or_cpu);
+	void (*open)(int whom);
 	int (*start)(void);
 	int (*stop)(void);
 	int (*start_and_stop)(void);
@@ -76,6 +78,9 @@ struct interface {
 	uint64_t (*between_user_reads)(void);
 	uint64_t (*samples)(void);		/* so far */
 	void (*require_turns)(void);
+
+	/* Only if there is a cheaper way than open() and start() */
+	int (*open_started)(int whom);
 };
 
 struct operation {
@@ -85,7 +90,7 @@ struct operation {
 	struct {
 		int calls, ipis, nmis;
 	} floor;
-	bool needs_emulator, needs_symbols, needs_pebs, needs_other_cpu;
+	bool needs_emulator, needs_symbols, needs_pebs, needs_other_cpu, needs_cgroups;
 	bool perfmon_only;
 };
 
@@ -97,10 +102,15 @@ struct scene {
 	int bystanders;				/* sleeping threads with a session each */
 };
 
+/* What perfmon may do to the PMU's registers. "Fewer" and "more" are than perf. */
+enum register_limit { ANY_ACCESSES, NO_WRITE, FEWER_WRITES, NO_MORE_ACCESSES };
+
 /* A limit of 0 is none. */
 struct target {
 	const char *pattern;
-	double ratio, access_ratio, value;
+	double ratio;
+	enum register_limit registers;
+	double value;
 	bool nothing;		/* the value must be 0 */
 	bool constant;
 };
@@ -164,6 +174,14 @@ double kernel_memory(void);
 void change_settings(void);
 void restore_settings(void);
 
+/* cgroups.c */
+enum cgroup { CALLERS_CGROUP, PARTNERS_CGROUP, NR_CGROUPS };
+
+bool can_make_cgroups(void);
+void make_cgroups(void);
+void remove_cgroups(void);
+int enter_cgroup(enum cgroup cgroup);
+
 /* meter.c */
 extern bool marking;
 extern unsigned long marked_operations;
@@ -190,11 +208,12 @@ unsigned long spin_on_spinner(unsigned long loops);
 extern const struct operation operations[], profile_operations[], command_operations[];
 
 void calibrate_switch(void);
+void calibrate_cgroup_switch(void);
 void open_session(const struct interface *api, const struct setup *setup);
 void read_symbols(void);
 
 /* perfmon.c and perf.c */
-extern const struct interface perfmon_native, perfmon_v20, perfmon_by_name;
+extern const struct interface perfmon_native, perfmon_one_call, perfmon_v20, perfmon_by_name;
 extern const struct interface perf_native, perf_by_name;
 
 /* rows.c */
