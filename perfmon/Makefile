@@ -6,7 +6,7 @@ GCOV_PROFILE := $(CONFIG_PERFMON_GCOV)
 # gcov derives most counts from others, so one lost update can invent a hit.
 ccflags-$(CONFIG_PERFMON_GCOV) += -fprofile-update=atomic
 
-obj-y += $(addprefix abi/, syscall.o native.o v20.o command.o file.o fdinfo.o sysfs.o)
+obj-y += $(addprefix abi/, syscall.o native.o v20.o shortcut.o command.o file.o fdinfo.o sysfs.o)
 obj-$(CONFIG_PROC_FS) += abi/proc.o
 
 obj-y += $(addprefix session/, hooks.o load.o threads.o wide.o monitors.o stagger.o deferred.o)

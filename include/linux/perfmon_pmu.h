@@ -77,8 +77,9 @@ struct pfm_reservation {
 	void			*private;
 };
 
-/* A bit of an event: it needs a counter to itself. */
-#define PFM_EVENT_ALONE		BIT_ULL(63)
+/* Bits of an event */
+#define PFM_EVENT_ALONE		BIT_ULL(63)	/* it needs a counter to itself */
+#define PFM_EVENT_USER_ONLY	BIT_ULL(62)	/* it stands still while the kernel runs */
 
 /**
  * struct pfm_precise - the taking of samples that hardware has stored
@@ -126,8 +127,8 @@ struct pfm_precise {
  * @select: make @counters count @events, which are indexed by counter.
  * @enable: let exactly @counters count.
  * @read: store the offset of each of @counters. Returns those that have overflowed.
- * @write: set a disabled counter. A PMD that is no counter takes any value.
- * @acknowledge: clear the overflows of @counters, which are disabled.
+ * @write: set a counter that stands still. A PMD that is no counter takes any value.
+ * @acknowledge: clear the overflows of @counters, which stand still.
  * @arm_precise: let hardware store samples for @buffer, once its counter is enabled.
  * @drain_precise: move them there. The counter is disabled.
  * @user_ip: where @task left user mode, or 0. @regs are those of an interrupt
@@ -225,7 +226,7 @@ void pfm_explain_no_pmu(const char *why);
 enum pfm_interrupt {
 	PFM_INTERRUPT_IDLE,	/* none of our counters is enabled */
 	PFM_INTERRUPT_PUT_OFF,	/* the interrupted code will look, and enable them anew */
-	PFM_INTERRUPT_HANDLED,	/* they stay disabled until pfm_end_interrupt() */
+	PFM_INTERRUPT_HANDLED,	/* they stand still until pfm_end_interrupt() */
 };
 
 enum pfm_interrupt pfm_begin_interrupt(struct pt_regs *regs);

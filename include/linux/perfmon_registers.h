@@ -14,9 +14,15 @@ struct pfm_pmu;
 /* Registers and counters are numbered below this, so a group of them is a u64. */
 #define PFM_NR_REGS	64
 
+/* As wide as an index, unlike __ffs64() */
+static __always_inline unsigned long pfm_lowest_reg(u64 regs)
+{
+	return IS_ENABLED(CONFIG_64BIT) ? __ffs(regs) : __ffs64(regs);
+}
+
 #define pfm_for_each_reg(num, regs)					\
 	for (u64 __left = (regs);					\
-	     __left && ((num) = __ffs64(__left), true);			\
+	     __left && ((num) = pfm_lowest_reg(__left), true);			\
 	     __left &= __left - 1)
 
 static inline bool pfm_has_reg(u64 regs, u32 num)

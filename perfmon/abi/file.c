@@ -158,8 +158,10 @@ struct file *pfm_create_file(const struct pfm_abi *abi, const struct pfarg_ctx *
 	ctx->first_fd = get_unused_fd_flags(O_CLOEXEC);
 	file = ctx->first_fd < 0 ? ERR_PTR(ctx->first_fd) :
 				   anon_inode_getfile("[pfmfd]", &pfm_file_ops, ctx, O_RDONLY);
-	if (!IS_ERR(file))
+	if (!IS_ERR(file)) {
+		ctx->file = file;
 		return file;
+	}
 
 	if (ctx->first_fd >= 0)
 		put_unused_fd(ctx->first_fd);

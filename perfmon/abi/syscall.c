@@ -55,5 +55,7 @@ SYSCALL_DEFINE4(perfmonctl, int, fd, int, cmd, void __user *, arg, int, narg)
 
 	if (unlikely(!command) || pfm_debugging())
 		return pfm_perfmonctl(fd, cmd, arg, narg);
+	if (command->shortcut)
+		return command->shortcut(fd, command, arg, narg);
 	return pfm_dispatch(fd, command, arg, narg);
 }

@@ -19,6 +19,7 @@
 #include "../stream/formats.h"
 #include "file.h"
 #include "readings.h"
+#include "shortcut.h"
 #include "v20.h"
 
 static_assert(sizeof(struct pfarg_context) == 128);
@@ -287,6 +288,8 @@ static int pfm_v20_load(struct pfm_context *ctx, void *arg, unsigned int count)
 	const struct pfarg_load *req = arg;
 	int err;
 
+	if (ctx->setup.flags & PFM_FL_CGROUP)
+		return pfm_refuse(-EINVAL, "a cgroup context needs PFM_CMD_LOAD_CONTEXT");
 	if (!(ctx->setup.flags & PFM_FL_SYSTEM_WIDE)) {
 		err = pfm_load_on_thread(ctx, req->load_pid, 0);
 		return err == -EEXIST ? -EBUSY : err;
@@ -381,9 +384,11 @@ const struct pfm_command pfm_v20_commands[] = {
 	},
 	[PFM_STOP] = {
 		"pfm_stop", .needs = PFM_LOCKED_CTX | PFM_IF_LOADED, .run_bare = pfm_stop,
+		.shortcut = pfm_dispatch_stop,
 	},
 	[PFM_START] = {
 		"pfm_start", .needs = PFM_LOCKED_CTX | PFM_IF_LOADED, .run_bare = pfm_v20_start,
+		.shortcut = pfm_dispatch_start,
 	},
 	[PFM_CREATE_CONTEXT] = {
 		"pfm_context_create", { .run_user = pfm_v20_create },

@@ -200,6 +200,7 @@ static void pfm_unbind(struct pfm_monitor *mon, void *result)
 	if (mon->counts_usage)
 		pfm_settle_usage(mon);
 	*view_file = pfm_revoke_user_reads(mon);
+	mon->handle = NULL;
 	mon->started = false;
 	mon->runs_displaced = false;
 	WRITE_ONCE(mon->masked, mon->masked & ~PFM_MASK_DISPLACED);

@@ -294,7 +294,8 @@ int pfm_place_claim(struct pfm_claim *claim, struct task_struct *newcomer,
 	struct pfm_monitor *mon;
 
 	pfm_find_rivals(claim, newcomer);
-	new = pfm_place(claim->setup, draft, &pfm_firm.occupancy, &pfm_yielding.occupancy, &misfit);
+	new = pfm_place(claim->setup, claim->yields, draft, &pfm_firm.occupancy,
+			&pfm_yielding.occupancy, &misfit);
 	if (IS_ERR(new) && !explain)
 		return PTR_ERR(new);
 	if (new == ERR_PTR(-ENOMEM))
@@ -302,7 +303,6 @@ int pfm_place_claim(struct pfm_claim *claim, struct task_struct *newcomer,
 	if (IS_ERR(new))
 		return pfm_explain_misfit(claim, &misfit);
 
-	new->yields = claim->yields;
 	claim->placement = new;
 	if (!old)
 		pfm_begin_claim(claim);

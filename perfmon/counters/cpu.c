@@ -15,7 +15,7 @@
 /* A monitor with a token has nothing that could be due. */
 static void pfm_refresh_monitors(void)
 {
-	struct pfm_cpu *cpu = pfm_lock_cpu();
+	struct pfm_cpu *cpu = pfm_lock_cpu(this_cpu_ptr(&pfm_cpu));
 	u64 now = sched_clock_noinstr();
 
 	pfm_for_each_live(mon, cpu) {
@@ -38,7 +38,7 @@ static void pfm_clear_cpu(struct pfm_cpu *cpu, u64 now)
 /* A session of several CPUs misses nothing while one is down. */
 static int pfm_suspend_cpu(void *unused)
 {
-	struct pfm_cpu *cpu = pfm_lock_cpu();
+	struct pfm_cpu *cpu = pfm_lock_cpu(this_cpu_ptr(&pfm_cpu));
 
 	pfm_for_each_live(mon, cpu)
 		mon->outages += mon->task || mon->claim->cpu >= 0;
@@ -56,7 +56,7 @@ static void pfm_resume_cpu(void *unused)
 	pfm_set_cpu_offline(false);
 	static_call_cond(pfm_op_cpu_up)();
 
-	cpu = pfm_lock_cpu();
+	cpu = pfm_lock_cpu(this_cpu_ptr(&pfm_cpu));
 	pfm_leave_monitors(cpu, true, now);
 	pfm_enter_monitors(cpu, true, now);
 	pfm_unlock_cpu(cpu);
@@ -79,7 +79,7 @@ PFM_DEFINE_SYSCORE(pfm_syscore, pfm_suspend_cpu, pfm_resume_cpu);
 
 static void pfm_clear_for_good(void *unused)
 {
-	struct pfm_cpu *cpu = pfm_lock_cpu();
+	struct pfm_cpu *cpu = pfm_lock_cpu(this_cpu_ptr(&pfm_cpu));
 	u64 now = sched_clock_noinstr();
 
 	pfm_clear_cpu(cpu, now);

@@ -57,6 +57,7 @@ bool pfm_acquire_counters(struct pfm_cpu *cpu, u64 counters, bool insist)
 		return false;
 
 	cpu->held |= counters;
+	cpu->moving |= counters;
 	if (ops->load)
 		return true;
 
@@ -93,7 +94,7 @@ static bool pfm_holds_counters(int cpu, void *unused)
 /* With no counter enabled, an interrupt that this puts off has nothing to find. */
 static void pfm_release_all(void *unused)
 {
-	struct pfm_cpu *cpu = pfm_lock_cpu();
+	struct pfm_cpu *cpu = pfm_lock_cpu(this_cpu_ptr(&pfm_cpu));
 
 	pfm_release_counters(cpu, U64_MAX);
 	barrier();
@@ -119,14 +120,16 @@ static void pfm_apply_events(struct pfm_cpu *cpu, u64 changed)
 /* A counter goes on from where it is, since only differences matter. */
 void pfm_select_events(struct pfm_cpu *cpu, const struct pfm_plan *plan)
 {
-	u64 changed = 0;
+	u64 changed = 0, moving = 0;
 
 	pfm_for_each_slot(slot, plan) {
 		if (cpu->events[slot->counter] != slot->event) {
 			cpu->events[slot->counter] = slot->event;
 			changed |= BIT_ULL(slot->counter);
+			moving |= slot->event & PFM_EVENT_USER_ONLY ? 0 : BIT_ULL(slot->counter);
 		}
 	}
+	cpu->moving = (cpu->moving & ~changed) | moving;
 	pfm_apply_events(cpu, changed);
 }
 
@@ -152,7 +155,7 @@ void pfm_move_shared_counter(struct pfm_cpu *cpu, unsigned int counter, s64 offs
 			continue;
 		pfm_for_each_slot(slot, mon->plan) {
 			if (slot->counter == counter)
-				mon->tally->counts[slot->pmd].value += moved;
+				*pfm_value_of(mon->tally, slot) += moved;
 		}
 	}
 	pfm_write_counter(cpu, counter, offset);

@@ -25,16 +25,18 @@
  * @enabled: the counters that are counting.
  * @wanted: those that will be after the unlock.
  * @stale: those whose entry in @offsets is out of date.
- * @spent: those that are not enabled, and have to be set before they are.
+ * @spent: those that have overflowed or are unknown, and have to be set before they count.
+ * @moving: those whose event goes on while the kernel runs.
  * @held: those that the back end has acquired.
  * @locked: an interrupt must leave all this alone.
  * @unfinished: the unlock has work to do.
  * @missed_interrupt: such as handling one that came meanwhile,
  * @must_hide: or hiding other threads' counts from user mode.
+ * @has_reader: it is @exposed for a live monitor.
  * @exposed: user mode can read the counters.
  * @offline: the monitors of the CPU and of its cgroups cannot be live.
- * @has_reader: it is @exposed for a live monitor.
  * @watchers: how many of those need to know of every task switch.
+ * @attentive: any of those three, for the switch to test at once.
  * @task: the current task, as of the last switch that they saw.
  * @pmu: the description.
  * @offsets: by counter, what it was last seen at or set to.
@@ -49,15 +51,21 @@ struct pfm_cpu {
 	u64			wanted;
 	u64			stale;
 	u64			spent;
+	u64			moving;
 	u64			held;
 	bool			locked;
 	bool			unfinished;
 	bool			missed_interrupt;
 	bool			must_hide;
-	bool			exposed;
-	bool			offline;
 	bool			has_reader;
-	unsigned int		watchers;
+	union {
+		struct {
+			bool	exposed;
+			bool	offline;
+			u32	watchers;
+		};
+		u64		attentive;
+	};
 	struct task_struct	*task;
 	const struct pfm_pmu	*pmu;
 	s64			offsets[PFM_NO_COUNTER + 1];
@@ -97,10 +105,8 @@ DECLARE_STATIC_CALL(pfm_op_write, pfm_op_type(write));
 DECLARE_STATIC_CALL(pfm_op_acknowledge, pfm_op_type(acknowledge));
 
 /* Interrupts are off. An NMI that comes now is put off until pfm_unlock_cpu(). */
-static __always_inline struct pfm_cpu *pfm_lock_cpu(void)
+static __always_inline struct pfm_cpu *pfm_lock_cpu(struct pfm_cpu *cpu)
 {
-	struct pfm_cpu *cpu = this_cpu_ptr(&pfm_cpu);
-
 	WRITE_ONCE(cpu->locked, true);
 	barrier();
 	cpu->stale = cpu->enabled;
@@ -111,17 +117,28 @@ static __always_inline struct pfm_cpu *pfm_lock_cpu(void)
 static __always_inline void pfm_read_counters(struct pfm_cpu *cpu, u64 counters)
 {
 	counters &= cpu->stale;
-	if (counters) {
+	if (likely(counters)) {
 		cpu->stale ^= counters;
 		static_call(pfm_op_read)(counters, cpu->offsets);
 	}
 }
 
+/* Read @counters, which stand still. Returns those that have overflowed. */
+static __always_inline u64 pfm_take_overflows(struct pfm_cpu *cpu, u64 counters)
+{
+	u64 overflowed = static_call(pfm_op_read)(counters, cpu->offsets);
+
+	cpu->stale &= ~counters;
+	if (overflowed) {
+		cpu->spent |= overflowed;
+		static_call(pfm_op_acknowledge)(overflowed);
+	}
+	return overflowed;
+}
+
 /* Stop and read @counters. Returns those that have overflowed. */
 static __always_inline u64 pfm_disable_counters(struct pfm_cpu *cpu, u64 counters)
 {
-	u64 overflowed;
-
 	cpu->installed = PFM_NO_PLAN;
 	cpu->wanted &= ~counters;
 	counters &= cpu->enabled;
@@ -129,14 +146,8 @@ static __always_inline u64 pfm_disable_counters(struct pfm_cpu *cpu, u64 counter
 		return 0;
 
 	cpu->enabled ^= counters;
-	cpu->stale &= ~counters;
 	static_call(pfm_op_enable)(cpu->enabled);
-	overflowed = static_call(pfm_op_read)(counters, cpu->offsets);
-	if (overflowed) {
-		cpu->spent |= overflowed;
-		static_call(pfm_op_acknowledge)(overflowed);
-	}
-	return overflowed;
+	return pfm_take_overflows(cpu, counters);
 }
 
 /* They start together, at the unlock. */
@@ -147,7 +158,7 @@ static inline void pfm_enable_counters(struct pfm_cpu *cpu, u64 counters)
 		WRITE_ONCE(cpu->unfinished, true);
 }
 
-/* Set a disabled counter that no running monitor uses. */
+/* Set a counter that stands still, and that no running monitor uses. */
 static inline void pfm_write_counter(struct pfm_cpu *cpu, unsigned int counter, s64 offset)
 {
 	cpu->offsets[counter] = offset;

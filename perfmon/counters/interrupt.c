@@ -22,13 +22,19 @@ static noinline void pfm_retire_counters(struct pfm_cpu *cpu, u64 counters)
 		pfm_select_nothing(cpu, counters);
 }
 
-/* Hand each overflow to its owner. A counter that nobody needs stays disabled. */
+/* Hand each overflow to its owner. A counter that nobody needs is disabled. */
 static __always_inline void pfm_find_overflows(struct pfm_cpu *cpu, struct pt_regs *regs)
 {
 	u64 wanted = cpu->wanted, needed = 0, overflowed;
 
-	overflowed = pfm_disable_counters(cpu, cpu->enabled);
-	cpu->wanted = wanted;
+	/* Counters of user mode need no stopping, which saves two writes. */
+	if (likely(regs && !(cpu->enabled & cpu->moving))) {
+		cpu->installed = PFM_NO_PLAN;
+		overflowed = pfm_take_overflows(cpu, cpu->enabled);
+	} else {
+		overflowed = pfm_disable_counters(cpu, cpu->enabled);
+		cpu->wanted = wanted;
+	}
 	if (likely(overflowed))
 		pfm_stat_inc(ovfl_intr_regular_count);
 
@@ -60,7 +66,7 @@ static __always_inline void pfm_enable_wanted(struct pfm_cpu *cpu)
 		pfm_rewind_counters(cpu, cpu->wanted & cpu->spent);
 	if (unlikely(cpu->exposed))
 		pfm_update_views(cpu);
-	if (likely(cpu->wanted != cpu->enabled)) {
+	if (cpu->wanted != cpu->enabled) {
 		cpu->enabled = cpu->wanted;
 		static_call(pfm_op_enable)(cpu->enabled);
 	}
@@ -68,10 +74,10 @@ static __always_inline void pfm_enable_wanted(struct pfm_cpu *cpu)
 
 void pfm_finish_unlock(void)
 {
-	struct pfm_cpu *cpu;
+	struct pfm_cpu *cpu = this_cpu_ptr(&pfm_cpu);
 
 	do {
-		cpu = pfm_lock_cpu();
+		pfm_lock_cpu(cpu);
 		WRITE_ONCE(cpu->unfinished, false);
 		barrier();
 
@@ -112,7 +118,7 @@ enum pfm_interrupt pfm_begin_interrupt(struct pt_regs *regs)
 	if (unlikely(this_cpu_read(pfm_interrupt_load.times_next)))
 		pfm_begin_timing();
 	start = pfm_stat_clock();
-	pfm_find_overflows(pfm_lock_cpu(), regs);
+	pfm_find_overflows(pfm_lock_cpu(cpu), regs);
 	pfm_stat_time(ovfl_intr_ns, start);
 	return PFM_INTERRUPT_HANDLED;
 }

@@ -3,7 +3,7 @@
  * A monitor counts a set-up on one target: a thread, a CPU, or a cgroup on one CPU.
  *
  * It is "live" while its target is on a CPU, started or not, and "running" while it
- * also counts. It has no lock. Whoever changes it first pins it: see pfm_call().
+ * also counts. It has no lock. Whoever changes it first pins it: see pfm_pin().
  */
 #ifndef _PERFMON_COUNTERS_MONITOR_H
 #define _PERFMON_COUNTERS_MONITOR_H
@@ -39,11 +39,13 @@ struct pfm_message {
 
 /**
  * struct pfm_monitor - the counts of one target, and their state
+ * @target_node: among the monitors of its thread, its CPU, or its CPU's cgroups.
  * @below: while it is live, the next in the CPU's stack of live monitors.
  * @plan: the placement of @set.
  * @tally: the counts of @set. While it runs, each value lacks its counter's offset.
  * @token: the serial of @plan if all its switch needs is to take differences; else 0.
  * @since: up to when time has been accounted, while live and started.
+ * @handle: NULL, or the file by which it can be started and stopped with no lock.
  * @live: see above.
  * @running: see above.
  * @started: between a start and a stop.
@@ -75,7 +77,6 @@ struct pfm_message {
  * @tid: the thread, likewise.
  * @message: the latest notification; its type is 0 if there has been none.
  * @placement: its session's.
- * @target_node: among the monitors of its thread, its CPU, or its CPU's cgroups.
  * @todo: atomic PFM_TODO_* bits.
  * @deliver: queues @message, which an NMI or the scheduler cannot.
  * @kick: likewise asks for @todo to be done. Even on PREEMPT_RT that cannot wait.
@@ -91,11 +92,13 @@ struct pfm_message {
  * change under both the context's mutex and the claim mutex.
  */
 struct pfm_monitor {
+	struct hlist_node		target_node;
 	struct pfm_monitor		*below;
 	const struct pfm_plan		*plan;
 	struct pfm_tally		*tally;
 	u64				token;
 	u64				since;
+	const struct file		*handle;
 	bool				live;
 	bool				running;
 	bool				started;
@@ -127,7 +130,6 @@ struct pfm_monitor {
 	u32				tid;
 	struct pfm_message		message;
 	const struct pfm_placement	*placement;
-	struct hlist_node		target_node;
 
 	unsigned long			todo;
 	struct irq_work			deliver;

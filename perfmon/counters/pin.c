@@ -25,7 +25,7 @@ struct pfm_pinning {
 };
 
 /* The monitor is not running, unless the mode says so. */
-static void pfm_run_call(struct pfm_pinning *pinning)
+static inline void pfm_run_call(struct pfm_pinning *pinning)
 {
 	struct pfm_monitor *mon = pinning->mon;
 
@@ -37,24 +37,33 @@ static void pfm_run_call(struct pfm_pinning *pinning)
 	pinning->done = true;
 }
 
-static void pfm_run_here(struct pfm_pinning *pinning)
+static noinline void pfm_run_paused(struct pfm_cpu *cpu, struct pfm_pinning *pinning)
 {
-	u64 now = pinning->mode == PFM_AS_IT_IS ? 0 : sched_clock_noinstr();
 	struct pfm_monitor *mon = pinning->mon;
-	struct pfm_cpu *cpu = pfm_lock_cpu();
+	u64 now = sched_clock_noinstr();
 	bool wide = !mon->task;
 
 	if (pinning->mode == PFM_RESTACKED) {
 		pfm_leave_monitors(cpu, wide, now);
 		pfm_run_call(pinning);
 		pfm_enter_monitors(cpu, wide, now);
-	} else if (pinning->mode == PFM_PAUSED && mon->live) {
+	} else if (mon->live) {
 		pfm_pause(cpu, mon, now);
 		pfm_run_call(pinning);
 		pfm_resume(cpu, mon, now);
 	} else {
 		pfm_run_call(pinning);
 	}
+}
+
+static __always_inline void pfm_run_here(struct pfm_pinning *pinning)
+{
+	struct pfm_cpu *cpu = pfm_lock_cpu(this_cpu_ptr(&pfm_cpu));
+
+	if (pinning->mode == PFM_AS_IT_IS)
+		pfm_run_call(pinning);
+	else
+		pfm_run_paused(cpu, pinning);
 	pfm_unlock_cpu(cpu);
 }
 
@@ -82,12 +91,24 @@ static void pfm_run_if_offline(struct pfm_pinning *pinning, int cpu)
 	raw_spin_unlock_irq(&pfm_offline_lock);
 }
 
-/* As pfm_call(), with a choice of @mode */
+/**
+ * pfm_pin - run a function with a monitor pinned
+ * @mon: the monitor; the caller holds its context's mutex.
+ * @mode: what is done around the call.
+ * @fn: runs with interrupts off: with the CPU locked where the target of @mon is,
+ *	or else while @mon cannot become live. That may be in an IPI or under a
+ *	runqueue lock, so it cannot wake a task, print or refuse.
+ * @arg: for @fn.
+ */
 void pfm_pin(struct pfm_monitor *mon, enum pfm_pin_mode mode, pfm_call_fn fn, void *arg)
 {
 	struct pfm_pinning pinning = { mon, mode, fn, arg };
 	int cpu = mon->cpu;
 
+	if (mon->task == current) {
+		guard(irq)();
+		return pfm_run_for_thread(&pinning);
+	}
 	if (mon->task)
 		return pfm_pin_thread(mon->task, pfm_run_for_thread, &pinning);
 	if (cpu < 0)

@@ -3,11 +3,22 @@
  * Working out a placement, around the counters that others have. The claim mutex
  * serialises this.
  */
+#include <linux/hash.h>
 #include <linux/slab.h>
 
 #include "placement.h"
 
+#define PFM_SELECTION_BITS	4
+
+/* The events of a recent plan */
+struct pfm_selection {
+	u64	serial;
+	u64	counters;
+	u64	events[PFM_NR_REGS];
+};
+
 static struct pfm_request pfm_requests[PFM_NR_REGS];
+static struct pfm_selection pfm_selections[2][1 << PFM_SELECTION_BITS];
 static u64 pfm_last_serial;
 
 static size_t pfm_plan_size(const struct pfm_pmu *pmu)
@@ -104,13 +115,38 @@ static u16 pfm_min_period(const struct pfm_set *set, unsigned int num)
 	return pmu->min_period(num, set->regs.pmcs[pmu->pmds[num].pmc]);
 }
 
+/*
+ * A switch between plans of one serial need not look at the events. Those that yield
+ * keep apart from the rest, so that no other session vouches for one that is outranked.
+ */
+static u64 pfm_serial_for(const struct pfm_plan *plan, bool yields)
+{
+	struct pfm_selection *recent;
+	u64 sum = plan->counters;
+	bool same;
+
+	pfm_for_each_slot(slot, plan)
+		sum += slot->event;
+	recent = &pfm_selections[yields][hash_64(sum, PFM_SELECTION_BITS)];
+
+	same = recent->serial && recent->counters == plan->counters;
+	pfm_for_each_slot(slot, plan) {
+		same &= recent->events[slot->counter] == slot->event;
+		recent->events[slot->counter] = slot->event;
+	}
+	if (!same) {
+		recent->counters = plan->counters;
+		recent->serial = ++pfm_last_serial;
+	}
+	return recent->serial;
+}
+
 static void pfm_write_plan(struct pfm_placement *placement, const struct pfm_set *set,
 			   const struct pfm_request *end)
 {
 	struct pfm_plan *plan = placement->plans[set->index];
 	struct pfm_slot *slot = plan->slots;
 
-	plan->serial = ++pfm_last_serial;
 	plan->counters = 0;
 	plan->dedicated = 0;
 	plan->periodic_pmds = pfm_periodic_pmds(set);
@@ -118,7 +154,11 @@ static void pfm_write_plan(struct pfm_placement *placement, const struct pfm_set
 
 	for (const struct pfm_request *req = pfm_requests; req < end; req++) {
 		*slot++ = (struct pfm_slot){
-			req->event, pfm_min_period(set, req->pmd), req->pmd, req->counter
+			.event		= req->event,
+			.min_period	= pfm_min_period(set, req->pmd),
+			.count		= offsetof(struct pfm_tally, counts[req->pmd].value),
+			.pmd		= req->pmd,
+			.counter	= req->counter,
 		};
 		plan->counter_of[req->pmd] = req->counter;
 		plan->counters |= BIT_ULL(req->counter);
@@ -126,6 +166,7 @@ static void pfm_write_plan(struct pfm_placement *placement, const struct pfm_set
 		pfm_occupy(&placement->occupancy, req->counter, req->event, req->dedicated);
 	}
 	plan->end = slot;
+	plan->serial = pfm_serial_for(plan, placement->yields);
 }
 
 /* What a set needs that no PMD is placed on: all of a PMU that cannot be shared. */
@@ -176,6 +217,7 @@ static bool pfm_place_set(struct pfm_placement *placement, const struct pfm_set 
 /**
  * pfm_place - find counters for all the sets of a session
  * @setup: its sets.
+ * @yields: see &struct pfm_placement.
  * @draft: NULL, or what the set of the same index is about to become.
  * @firm: the counters that can at most be shared.
  * @yielding: those that can be taken, if nothing else will do.
@@ -183,8 +225,8 @@ static bool pfm_place_set(struct pfm_placement *placement, const struct pfm_set 
  *
  * Return: a placement for kvfree(); or -EBUSY or -ENOMEM, with no reason left.
  */
-struct pfm_placement *pfm_place(const struct pfm_setup *setup, const struct pfm_set *draft,
-				const struct pfm_occupancy *firm,
+struct pfm_placement *pfm_place(const struct pfm_setup *setup, bool yields,
+				const struct pfm_set *draft, const struct pfm_occupancy *firm,
 				const struct pfm_occupancy *yielding, struct pfm_misfit *misfit)
 {
 	struct pfm_placement *placement = pfm_alloc_placement(setup);
@@ -193,6 +235,7 @@ struct pfm_placement *pfm_place(const struct pfm_setup *setup, const struct pfm_
 	if (!placement)
 		return ERR_PTR(-ENOMEM);
 
+	placement->yields = yields;
 	pfm_for_each_set(set, setup) {
 		bool replaced = draft && draft->index == set->index;
 

@@ -12,17 +12,18 @@
 /* Where a PMD is that counts nothing. Its offset is always 0. */
 #define PFM_NO_COUNTER	PFM_NR_REGS
 
-/* A PMD on its counter */
+/* A PMD on its counter. @count is the offset of its value in a tally. */
 struct pfm_slot {
 	u64	event;
 	u16	min_period;
+	u16	count;
 	u8	pmd;
 	u8	counter;
 };
 
 /**
  * struct pfm_plan - the placement of one event set
- * @serial: no other plan has had this number, and none has 0.
+ * @serial: not 0. Plans with the same number have the same events on the same counters.
  * @counters: those that it uses.
  * @dedicated: those of them that it does not share.
  * @periodic_pmds: the PMDs whose overflow is an interrupt's to find.
@@ -41,7 +42,13 @@ struct pfm_plan {
 };
 
 #define pfm_for_each_slot(slot, plan) \
-	for (const struct pfm_slot *slot = (plan)->slots; slot < (plan)->end; slot++)
+	for (const struct pfm_slot *slot = (plan)->slots, *__end = (plan)->end; \
+	     slot != __end; slot++)
+
+static inline u64 *pfm_value_of(struct pfm_tally *tally, const struct pfm_slot *slot)
+{
+	return (void *)tally + slot->count;
+}
 
 /**
  * struct pfm_placement - the placement of a session
@@ -64,8 +71,8 @@ struct pfm_misfit {
 	u8	pmd;
 };
 
-struct pfm_placement *pfm_place(const struct pfm_setup *setup, const struct pfm_set *draft,
-				const struct pfm_occupancy *firm,
+struct pfm_placement *pfm_place(const struct pfm_setup *setup, bool yields,
+				const struct pfm_set *draft, const struct pfm_occupancy *firm,
 				const struct pfm_occupancy *yielding, struct pfm_misfit *misfit);
 
 #endif /* _PERFMON_COUNTERS_PLACEMENT_H */

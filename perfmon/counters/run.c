@@ -84,7 +84,7 @@ static u64 pfm_shared_now(const struct pfm_cpu *cpu, const struct pfm_monitor *m
 	return unlikely(mon->has_read) ? pfm_running_counters(cpu, mon) : 0;
 }
 
-/* Bring the values of a running monitor up to date. Its private counters are disabled. */
+/* Bring the values of a running monitor up to date. Its private counters stand still. */
 static __always_inline void pfm_collect(struct pfm_cpu *cpu, struct pfm_monitor *mon)
 {
 	struct pfm_tally *tally = mon->tally;
@@ -122,11 +122,10 @@ static s64 pfm_start_offset(const struct pfm_pmu *pmu, const struct pfm_slot *sl
 	return unlikely(slot->min_period) ? min_t(s64, offset, -slot->min_period) : offset;
 }
 
-/* Give @counters, which are disabled, the values of their PMDs. */
+/* Give @counters, which stand still, the values of their PMDs. */
 static __always_inline void pfm_load_values(struct pfm_cpu *cpu, struct pfm_monitor *mon,
 					    u64 counters)
 {
-	const struct pfm_count *counts = mon->tally->counts;
 	u64 negative = 0;
 
 	/* Otherwise the counter keeps its last event, which must not become precise. */
@@ -134,7 +133,7 @@ static __always_inline void pfm_load_values(struct pfm_cpu *cpu, struct pfm_moni
 		pfm_arm_precise(cpu, mon);
 
 	pfm_for_each_slot(slot, mon->plan) {
-		u64 value = counts[slot->pmd].value;
+		u64 value = *pfm_value_of(mon->tally, slot);
 		s64 offset;
 
 		if (!(counters >> slot->counter & 1))
@@ -142,9 +141,11 @@ static __always_inline void pfm_load_values(struct pfm_cpu *cpu, struct pfm_moni
 
 		negative |= value >> 63 << slot->pmd;
 		offset = pfm_start_offset(cpu->pmu, slot, value);
-		if (unlikely(mon->has_read) && offset != cpu->offsets[slot->counter])
+		if (unlikely(offset == cpu->offsets[slot->counter]) && !cpu->pmu->ops->load)
+			continue;
+		if (unlikely(mon->has_read))
 			pfm_move_shared_counter(cpu, slot->counter, offset);
-		else if (likely(offset != cpu->offsets[slot->counter]) || cpu->pmu->ops->load)
+		else
 			pfm_write_counter(cpu, slot->counter, offset);
 	}
 	mon->armed = negative & mon->plan->periodic_pmds;
@@ -274,7 +275,7 @@ static noinline void pfm_redirect(struct pfm_cpu *cpu, struct pfm_monitor *mon)
 	pfm_install(cpu, mon);
 }
 
-/* @mon is running, and every counter is disabled and has been read. */
+/* @mon is running, and every counter stands still and has been read. */
 void pfm_serve_interrupt(struct pfm_cpu *cpu, struct pfm_monitor *mon, struct pt_regs *regs)
 {
 	pfm_collect(cpu, mon);

@@ -20,15 +20,15 @@ void pfm_begin_turn(struct pfm_monitor *mon, const struct pfm_set *set);
 static __always_inline void pfm_set_running(struct pfm_cpu *cpu, struct pfm_monitor *mon,
 					    bool running)
 {
-	struct pfm_count *counts;
+	struct pfm_tally *tally;
 
 	pfm_read_counters(cpu, mon->plan->counters);
-	counts = mon->tally->counts;
+	tally = mon->tally;
 	pfm_for_each_slot(slot, mon->plan) {
 		if (running)
-			counts[slot->pmd].value -= cpu->offsets[slot->counter];
+			*pfm_value_of(tally, slot) -= cpu->offsets[slot->counter];
 		else
-			counts[slot->pmd].value += cpu->offsets[slot->counter];
+			*pfm_value_of(tally, slot) += cpu->offsets[slot->counter];
 	}
 	mon->running = running;
 }

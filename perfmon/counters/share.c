@@ -33,7 +33,7 @@ void pfm_without_interrupts(void (*fn)(void *arg), void *arg)
 	if (this_cpu_read(pfm_cpu.locked))
 		return fn(arg);
 
-	cpu = pfm_lock_cpu();
+	cpu = pfm_lock_cpu(this_cpu_ptr(&pfm_cpu));
 	fn(arg);
 	pfm_unlock_cpu(cpu);
 }
@@ -83,7 +83,7 @@ void pfm_counters_exposed(bool exposed)
 /* Reading in user mode makes every switch dearer, so that waits for the thread's first try. */
 bool pfm_grant_user_reads(void)
 {
-	struct pfm_cpu *cpu = pfm_lock_cpu();
+	struct pfm_cpu *cpu = pfm_lock_cpu(this_cpu_ptr(&pfm_cpu));
 	u64 now = sched_clock_noinstr();
 	bool granted = false;
 

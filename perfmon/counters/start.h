@@ -11,7 +11,8 @@
 #include "run.h"
 #include "usage.h"
 
-static __always_inline void pfm_start_monitor(struct pfm_monitor *mon, void *unused)
+/* @mon is live, and @cpu is locked. */
+static __always_inline void pfm_start_counting(struct pfm_cpu *cpu, struct pfm_monitor *mon)
 {
 	if (unlikely(mon->started))
 		return;
@@ -19,23 +20,39 @@ static __always_inline void pfm_start_monitor(struct pfm_monitor *mon, void *unu
 	mon->started = true;
 	if (unlikely(mon->counts_usage))
 		pfm_mark_usage(mon);
-	if (likely(mon->live))
-		pfm_resume(this_cpu_ptr(&pfm_cpu), mon, sched_clock_noinstr());
+	pfm_resume(cpu, mon, sched_clock_noinstr());
 }
 
-static __always_inline void pfm_stop_monitor(struct pfm_monitor *mon, void *unused)
+static __always_inline void pfm_stop_counting(struct pfm_cpu *cpu, struct pfm_monitor *mon)
 {
-	struct pfm_cpu *cpu = this_cpu_ptr(&pfm_cpu);
-
-	if (likely(mon->live))
-		pfm_pause(cpu, mon, sched_clock_noinstr());
+	pfm_pause(cpu, mon, sched_clock_noinstr());
 	if (unlikely(mon->counts_usage))
 		pfm_settle_usage(mon);
 	mon->started = false;
 
 	/* Its view has to show that. */
-	if (unlikely(mon->has_read) && mon->live)
+	if (unlikely(mon->has_read))
 		pfm_resume_fully(cpu, mon, mon->since);
+}
+
+static inline void pfm_start_monitor(struct pfm_monitor *mon, void *unused)
+{
+	if (mon->live)
+		return pfm_start_counting(this_cpu_ptr(&pfm_cpu), mon);
+	if (mon->started)
+		return;
+	mon->started = true;
+	if (mon->counts_usage)
+		pfm_mark_usage(mon);
+}
+
+static inline void pfm_stop_monitor(struct pfm_monitor *mon, void *unused)
+{
+	if (mon->live)
+		return pfm_stop_counting(this_cpu_ptr(&pfm_cpu), mon);
+	if (mon->counts_usage)
+		pfm_settle_usage(mon);
+	mon->started = false;
 }
 
 /* What a running monitor's PMD has counted beyond its value, as of pfm_read_counters() */

@@ -25,7 +25,8 @@
  * @own: those of the CPU itself.
  * @by_cgroup: those of cgroups.
  * @nr_cgroup_monitors: their number.
- * @deepest: no cgroup of theirs is deeper than this.
+ * @highest: no cgroup of theirs has a lesser depth than this,
+ * @deepest: and none a greater.
  * @cgroup: the current task's, when they were last chosen. Only to be compared.
  *
  * The lists change under the claim mutex, with their monitors pinned.
@@ -34,6 +35,7 @@ struct pfm_wide {
 	struct hlist_head	own;
 	struct hlist_head	by_cgroup[1 << PFM_CGROUP_HASH_BITS];
 	unsigned int		nr_cgroup_monitors;
+	int			highest;
 	int			deepest;
 	const struct cgroup	*cgroup;
 };
@@ -51,15 +53,17 @@ struct hlist_head *pfm_wide_monitors(unsigned int cpu, const struct cgroup *cgro
 void pfm_add_wide_monitor(struct pfm_monitor *mon)
 {
 	struct pfm_wide *wide = per_cpu_ptr(&pfm_wide, mon->cpu);
+	int depth;
 
 	hlist_add_head(&mon->target_node, pfm_wide_monitors(mon->cpu, mon->cgroup));
 	per_cpu(pfm_cpu.watchers, mon->cpu) += mon->cgroup || mon->counts_usage;
 	if (!mon->cgroup)
 		return;
 
-	if (!wide->nr_cgroup_monitors++)
-		wide->deepest = 0;
-	wide->deepest = max(wide->deepest, pfm_cgroup_depth(mon->cgroup));
+	depth = pfm_cgroup_depth(mon->cgroup);
+	wide->highest = wide->nr_cgroup_monitors ? min(wide->highest, depth) : depth;
+	wide->deepest = wide->nr_cgroup_monitors ? max(wide->deepest, depth) : depth;
+	wide->nr_cgroup_monitors++;
 	/* Pairs with the barrier in pfm_recheck_cgroups(). */
 	smp_mb();
 }
@@ -72,19 +76,20 @@ void pfm_remove_wide_monitor(struct pfm_monitor *mon)
 }
 
 /* Call @fn for this CPU's monitors of @cgroup and of those above it. */
-static __always_inline void pfm_visit_cgroups(struct pfm_wide *wide, const struct cgroup *cgroup,
-					      void (*fn)(struct pfm_monitor *mon, u64 now), u64 now)
+static __always_inline void
+pfm_visit_cgroups(struct pfm_cpu *cpu, struct pfm_wide *wide, const struct cgroup *cgroup,
+		  void (*fn)(struct pfm_cpu *cpu, struct pfm_monitor *mon, u64 now), u64 now)
 {
-	int deepest = min(pfm_cgroup_depth(cgroup), wide->deepest);
+	int depth = min(pfm_cgroup_depth(cgroup), wide->deepest);
 
-	for (int depth = deepest; depth >= 0; depth--) {
+	for (; depth >= wide->highest; depth--) {
 		const struct cgroup *above = pfm_cgroup_ancestor(cgroup, depth);
 		struct pfm_monitor *mon;
 
 		hlist_for_each_entry(mon, &wide->by_cgroup[hash_ptr(above, PFM_CGROUP_HASH_BITS)],
 				     target_node) {
 			if (mon->cgroup == above)
-				fn(mon, now);
+				fn(cpu, mon, now);
 		}
 	}
 }
@@ -97,40 +102,38 @@ static __always_inline void pfm_push(struct pfm_cpu *cpu, struct pfm_monitor *mo
 	pfm_resume(cpu, mon, now);
 }
 
-static __always_inline void pfm_pop(struct pfm_cpu *cpu, u64 now)
+static noinline void pfm_leave_fully(struct pfm_cpu *cpu, struct pfm_monitor *mon, u64 now)
 {
-	struct pfm_monitor *mon = cpu->live;
-
-	pfm_pause(cpu, mon, now);
-	cpu->live = mon->below;
-	mon->live = false;
-	if (unlikely(!mon->token) && mon->private && cpu->pmu->ops->load)
+	pfm_pause_fully(cpu, mon, now);
+	if (mon->private && cpu->pmu->ops->load)
 		cpu->pmu->ops->load(NULL, NULL, false);
 }
 
-static void pfm_push_wide(struct pfm_monitor *mon, u64 now)
+/* Pop the monitors above @floor. */
+static __always_inline void pfm_pop(struct pfm_cpu *cpu, const struct pfm_monitor *floor, u64 now,
+				    bool wide)
 {
-	pfm_push(this_cpu_ptr(&pfm_cpu), mon, now);
-	if (mon->counts_usage)
+	for (struct pfm_monitor *mon = cpu->live; mon != floor; mon = cpu->live = mon->below) {
+		if (wide && unlikely(mon->counts_usage))
+			pfm_settle_usage(mon);
+		if (likely(mon->token))
+			pfm_pause(cpu, mon, now);
+		else
+			pfm_leave_fully(cpu, mon, now);
+		mon->live = false;
+	}
+}
+
+static __always_inline void pfm_push_wide(struct pfm_cpu *cpu, struct pfm_monitor *mon, u64 now)
+{
+	pfm_push(cpu, mon, now);
+	if (unlikely(mon->counts_usage))
 		pfm_mark_usage(mon);
 }
 
-static void pfm_pop_wide(struct pfm_cpu *cpu, const struct pfm_monitor *floor, u64 now)
+static __always_inline void pfm_push_cgroups(struct pfm_cpu *cpu, struct pfm_wide *wide, u64 now)
 {
-	while (cpu->live != floor) {
-		if (cpu->live->counts_usage)
-			pfm_settle_usage(cpu->live);
-		pfm_pop(cpu, now);
-	}
-	cpu->top_wide = cpu->live;
-}
-
-static void pfm_push_cgroups(struct pfm_cpu *cpu, struct pfm_wide *wide, u64 now)
-{
-	if (wide->nr_cgroup_monitors) {
-		wide->cgroup = pfm_cgroup_of(current);
-		pfm_visit_cgroups(wide, wide->cgroup, pfm_push_wide, now);
-	}
+	pfm_visit_cgroups(cpu, wide, wide->cgroup, pfm_push_wide, now);
 	cpu->top_wide = cpu->live;
 }
 
@@ -139,36 +142,34 @@ static bool pfm_cgroup_has_changed(const struct pfm_wide *wide)
 	return wide->nr_cgroup_monitors && wide->cgroup != pfm_cgroup_of(current);
 }
 
-/* Tell the monitors of the CPU and of cgroups that another task is current. */
-static noinline void pfm_switch_wide(struct pfm_cpu *cpu, u64 now)
+/* Tell the monitors that stay live that another task is current. */
+static noinline void pfm_hand_over_usage(struct pfm_cpu *cpu)
 {
-	struct pfm_wide *wide = this_cpu_ptr(&pfm_wide);
-	bool changed;
-
-	if (cpu->offline)
-		return;
-
-	changed = pfm_cgroup_has_changed(wide);
-	if (changed)
-		pfm_pop_wide(cpu, cpu->top_cpu, now);
 	pfm_for_each_live(mon, cpu) {
 		if (mon->counts_usage)
 			pfm_settle_usage(mon);
 	}
-
 	cpu->task = current;
 	pfm_for_each_live(mon, cpu) {
 		if (mon->counts_usage)
 			pfm_mark_usage(mon);
 	}
-	if (changed)
-		pfm_push_cgroups(cpu, wide, now);
 }
 
-static __always_inline void pfm_pop_thread(struct pfm_cpu *cpu, u64 now)
+static __always_inline void pfm_switch_wide(struct pfm_cpu *cpu, u64 now)
 {
-	while (cpu->live != cpu->top_wide)
-		pfm_pop(cpu, now);
+	struct pfm_wide *wide = this_cpu_ptr(&pfm_wide);
+	bool changed = pfm_cgroup_has_changed(wide);
+
+	if (changed)
+		pfm_pop(cpu, cpu->top_cpu, now, true);
+	if (cpu->live)
+		pfm_hand_over_usage(cpu);
+	cpu->task = current;
+	if (changed) {
+		wide->cgroup = pfm_cgroup_of(current);
+		pfm_push_cgroups(cpu, wide, now);
+	}
 }
 
 static __always_inline void pfm_push_thread(struct pfm_cpu *cpu, struct pfm_thread *thread, u64 now)
@@ -213,67 +214,94 @@ static noinline void pfm_after_switch(struct pfm_cpu *cpu)
 
 void pfm_leave_monitors(struct pfm_cpu *cpu, bool all, u64 now)
 {
-	pfm_pop_thread(cpu, now);
+	pfm_pop(cpu, cpu->top_wide, now, false);
 	if (!all)
 		return;
 
-	pfm_pop_wide(cpu, NULL, now);
+	pfm_pop(cpu, NULL, now, true);
+	cpu->top_wide = NULL;
 	cpu->top_cpu = NULL;
 	cpu->installed = PFM_NO_PLAN;
 }
 
-void pfm_enter_monitors(struct pfm_cpu *cpu, bool all, u64 now)
+static noinline void pfm_enter_wide(struct pfm_cpu *cpu, u64 now)
 {
 	struct pfm_wide *wide = this_cpu_ptr(&pfm_wide);
 	struct pfm_monitor *mon;
 
-	if (all && !cpu->offline) {
-		cpu->task = current;
-		hlist_for_each_entry(mon, &wide->own, target_node)
-			pfm_push_wide(mon, now);
-		cpu->top_cpu = cpu->live;
+	cpu->task = current;
+	hlist_for_each_entry(mon, &wide->own, target_node)
+		pfm_push_wide(cpu, mon, now);
+	cpu->top_cpu = cpu->live;
+	cpu->top_wide = cpu->live;
+	if (wide->nr_cgroup_monitors) {
+		wide->cgroup = pfm_cgroup_of(current);
 		pfm_push_cgroups(cpu, wide, now);
 	}
+}
+
+void pfm_enter_monitors(struct pfm_cpu *cpu, bool all, u64 now)
+{
+	if (all && !cpu->offline)
+		pfm_enter_wide(cpu, now);
 	pfm_push_thread(cpu, pfm_thread_of(current), now);
 	if (unlikely(cpu->exposed | cpu->offline))
 		pfm_after_switch(cpu);
 }
 
-void __pfm_task_switch(struct task_struct *prev)
+static __always_inline void pfm_switch(struct pfm_cpu *cpu, bool attentive)
 {
-	struct pfm_thread *thread = pfm_thread_of(current);
-	struct pfm_cpu *cpu = this_cpu_ptr(&pfm_cpu);
-	bool in = thread && !hlist_empty(&thread->monitors);
-	bool out = cpu->live != cpu->top_wide;
-	u64 now;
+	u64 now = sched_clock_noinstr();
+	struct pfm_thread *thread;
 
-	if (!out && !in && !cpu->watchers && !cpu->exposed)
-		return;
-
-	now = sched_clock_noinstr();
-	pfm_lock_cpu();
-	if (out) {
-		pfm_pop_thread(cpu, now);
+	pfm_lock_cpu(cpu);
+	if (cpu->live != cpu->top_wide) {
+		pfm_pop(cpu, cpu->top_wide, now, false);
 		pfm_stat_inc(ctxswout_count);
 		pfm_stat_time(ctxswout_ns, now);
 	}
-	if (unlikely(cpu->watchers))
+	if (attentive && cpu->watchers && !cpu->offline)
 		pfm_switch_wide(cpu, now);
-	if (in) {
-		u64 start = pfm_stat_clock();
 
+	thread = pfm_thread_of(current);
+	if (thread && !hlist_empty(&thread->monitors)) {
 		pfm_push_thread(cpu, thread, now);
 		pfm_stat_inc(ctxswin_count);
-		pfm_stat_time(ctxswin_ns, start);
+		pfm_stat_time(ctxswin_ns, now);
 	}
-	if (unlikely(cpu->exposed | cpu->offline))
+	if (unlikely(cpu->exposed || (attentive && cpu->offline)))
 		pfm_after_switch(cpu);
 	pfm_unlock_cpu(cpu);
 }
 
+static noinline void pfm_switch_attentively(struct pfm_cpu *cpu)
+{
+	pfm_switch(cpu, true);
+}
+
+static noinline void pfm_switch_threads(struct pfm_cpu *cpu)
+{
+	pfm_switch(cpu, false);
+}
+
+void __pfm_task_switch(struct task_struct *prev)
+{
+	struct pfm_cpu *cpu = this_cpu_ptr(&pfm_cpu);
+	const struct pfm_thread *thread;
+
+	if (cpu->attentive)
+		return pfm_switch_attentively(cpu);
+	if (cpu->live != cpu->top_wide)
+		return pfm_switch_threads(cpu);
+
+	thread = pfm_thread_of(current);
+	if (thread && !hlist_empty(&thread->monitors))
+		pfm_switch_threads(cpu);
+}
+
 static void pfm_recheck_cgroup(void *unused)
 {
-	struct pfm_cpu *cpu = pfm_lock_cpu();
+	struct pfm_cpu *cpu = pfm_lock_cpu(this_cpu_ptr(&pfm_cpu));
 
 	if (!cpu->offline && pfm_cgroup_has_changed(this_cpu_ptr(&pfm_wide))) {
 		u64 now = sched_clock_noinstr();
@@ -298,7 +326,7 @@ void pfm_recheck_cgroups(void)
 	on_each_cpu_cond(pfm_has_cgroup_monitors, pfm_recheck_cgroup, NULL, true);
 }
 
-static void pfm_count_migration(struct pfm_monitor *mon, u64 unused)
+static void pfm_count_migration(struct pfm_cpu *cpu, struct pfm_monitor *mon, u64 unused)
 {
 	mon->totals.usage.migrations += mon->counts_usage && mon->started;
 }
@@ -314,5 +342,5 @@ void __pfm_task_migrate(struct task_struct *task, unsigned int cpu)
 	if (data_race(per_cpu(pfm_cpu.watchers, cpu)))
 		pfm_count_arrival(cpu);
 	if (!this_cpu_read(pfm_cpu.offline) && wide->nr_cgroup_monitors)
-		pfm_visit_cgroups(wide, pfm_cgroup_of(task), pfm_count_migration, 0);
+		pfm_visit_cgroups(NULL, wide, pfm_cgroup_of(task), pfm_count_migration, 0);
 }

@@ -66,7 +66,7 @@ static int pfm_run_if_off_cpu(struct task_struct *task, void *data)
 
 /**
  * pfm_pin_thread - run a function while a thread cannot be switched in or out
- * @task: the thread.
+ * @task: a thread other than the caller.
  * @fn: runs with interrupts off: as @task, or else under the scheduler's locks
  *	while @task is off the CPU.
  * @arg: for @fn.
@@ -74,12 +74,6 @@ static int pfm_run_if_off_cpu(struct task_struct *task, void *data)
 void pfm_pin_thread(struct task_struct *task, void (*fn)(void *arg), void *arg)
 {
 	struct pfm_pinned_call call = { task, fn, arg };
-
-	if (task == current) {
-		guard(irq)();
-		fn(arg);
-		return;
-	}
 
 	for (;;) {
 		if (task_curr(task))

@@ -11,7 +11,7 @@
  *	        pfm_listeners_lock
  *	          the mutex of ctx->stream.files
  *	          ctx->stream.queue.lock
- *	      task->pi_lock, runqueue lock, pfm_offline_lock (see pfm_call())
+ *	      task->pi_lock, runqueue lock, pfm_offline_lock (see pfm_pin())
  *	  pfm_pmu_mutex, pfm_formats_mutex
  *
  * A monitored task takes ctx->mutex to fork, exec and exit, so nothing waits for
@@ -37,7 +37,7 @@
  * struct pfm_context - what a descriptor stands for
  * @mutex: guards @loaded to @claim, and the sets of @setup.
  * @loaded: it has a session.
- * @started: it is between a start and a stop.
+ * @started: it is a template, and between a start and a stop.
  * @checked: pfm_check_setup() has passed since the last change.
  * @gated: its thread starts and stops it with no system call.
  * @on_self: it was loaded by the thread that it monitors.
@@ -62,6 +62,7 @@
  * @cred: its creator's. This and the rest never change.
  * @max_wait: in jiffies, for %PFM_FL_LIMIT_WAIT.
  * @abi: the interface that created it.
+ * @file: its file, with no reference.
  * @first_fd: the descriptor that it was created with.
  */
 struct pfm_context {
@@ -94,6 +95,7 @@ struct pfm_context {
 	const struct cred	*cred;
 	long			max_wait;
 	const struct pfm_abi	*abi;
+	const struct file	*file;
 	int			first_fd;
 };
 
@@ -114,10 +116,10 @@ static inline bool pfm_holds_tasks(const struct pfm_context *ctx)
 	       !pfm_is_wide(&ctx->claim);
 }
 
-/* Whether the checks that come with a start are behind it */
+/* Whether the checks that come with a start are behind it. Call pfm_lock_start() first. */
 static inline bool pfm_past_start(const struct pfm_context *ctx)
 {
-	return ctx->started || ctx->own.start_on_exec;
+	return ctx->started || ctx->own.started || ctx->own.start_on_exec;
 }
 
 static inline const struct cred *pfm_get_current_cred(void)

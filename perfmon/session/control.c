@@ -14,31 +14,29 @@ static void pfm_set_gate(struct pfm_monitor *mon, void *open)
 	mon->setup->pmu->ops->set_gate(mon->task, *(bool *)open, true);
 }
 
-/* A gated monitor stays started, as its thread can open the gate at any time. */
-static noinline void pfm_set_all_started(struct pfm_context *ctx, bool started)
+static void pfm_start_sole(struct pfm_monitor *mon, void *unused)
 {
+	mon->handle = pfm_context_of(mon)->file;
+	pfm_start_monitor(mon, NULL);
+}
+
+/* A gated monitor stays started, as its thread can open the gate at any time. */
+static void pfm_set_started(struct pfm_context *ctx, bool started)
+{
+	pfm_call_fn start = ctx->sole ? pfm_start_sole : pfm_start_monitor;
 	struct pfm_monitor *mon;
 
 	if (ctx->gated)
 		return pfm_edit(&ctx->own, pfm_set_gate, &started);
 
-	ctx->started = started;
+	ctx->started = started && !ctx->sole;
 	pfm_for_each_monitor(mon, &ctx->claim)
-		pfm_pin(mon, PFM_AS_IT_IS, started ? pfm_start_monitor : pfm_stop_monitor, NULL);
-}
-
-static __always_inline void pfm_set_started(struct pfm_context *ctx, bool started)
-{
-	if (unlikely(!ctx->sole || ctx->gated))
-		return pfm_set_all_started(ctx, started);
-
-	ctx->started = started;
-	pfm_call(&ctx->own, started ? pfm_start_monitor : pfm_stop_monitor, NULL);
+		pfm_pin(mon, PFM_AS_IT_IS, started ? start : pfm_stop_monitor, NULL);
 }
 
 int pfm_start(struct pfm_context *ctx)
 {
-	int err = likely(ctx->checked) ? 0 : pfm_check_setup(ctx);
+	int err = pfm_check_setup(ctx);
 
 	if (!err)
 		pfm_set_started(ctx, true);
@@ -49,6 +47,18 @@ int pfm_stop(struct pfm_context *ctx)
 {
 	pfm_set_started(ctx, false);
 	return 0;
+}
+
+static void pfm_take_handle(struct pfm_monitor *mon, void *unused)
+{
+	mon->handle = NULL;
+}
+
+/* From now on a start or a stop needs the mutex, until one has checked the set-up again. */
+void pfm_lock_start(struct pfm_context *ctx)
+{
+	if (ctx->own.handle)
+		pfm_pin(&ctx->own, PFM_AS_IT_IS, pfm_take_handle, NULL);
 }
 
 static void pfm_switch_to_set(struct pfm_monitor *mon, void *set)
@@ -120,6 +130,8 @@ static void pfm_add_status(struct pfm_monitor *mon, void *arg)
 
 	if (pfm_context_of(mon)->gated)
 		status->started = mon->setup->pmu->ops->get_gate(mon->task);
+	else if (pfm_context_of(mon)->sole)
+		status->started = mon->started;
 	status->active_set = mon->set->regs.id;
 	status->tasks += !!mon->task;
 	pfm_add_results(mon, summary);

@@ -164,7 +164,7 @@ static void pfm_work_for_monitor(struct pfm_context *ctx, struct pfm_monitor *mo
 		pfm_record_samples(&ctx->stream, mon);
 	if (test_and_clear_bit(PFM_TODO_EXEC, &mon->todo) && mon->start_on_exec) {
 		mon->start_on_exec = false;
-		ctx->started = true;
+		ctx->started = pfm_is_template(ctx);
 		pfm_pin(mon, PFM_AS_IT_IS, pfm_start_monitor, NULL);
 	}
 	if (test_and_clear_bit(PFM_TODO_MOVE, &mon->todo))
@@ -259,8 +259,6 @@ static void pfm_exec_for_monitor(struct pfm_context *ctx, struct pfm_monitor *mo
 	pfm_pin(mon, PFM_RESTACKED, pfm_forget_program, &view_file);
 	if (view_file)
 		fput(view_file);
-	if (ctx->gated)
-		ctx->started = mon->started;
 	ctx->gated = false;
 	ctx->on_self = false;
 	pfm_record_exec(&ctx->stream, pfm_monitor_ids(mon), old_tid, program);

@@ -124,7 +124,6 @@ static int pfm_load(struct pfm_context *ctx, const struct pfm_scope *scope, u16 
 	ctx->set_id = set_id;
 	ctx->on_self = scope->task == current;
 	ctx->gated = ctx->own.user_reads && ctx->setup.pmu->ops->set_gate;
-	ctx->started = ctx->gated;
 	if (!scope->task) {
 		pfm_begin_listening(ctx);
 		pfm_debug("context loaded on PMU for CPU%d", scope->cpu);

@@ -57,7 +57,7 @@ static void pfm_add_events(struct pfm_monitor *mon, void *arg)
 	}
 }
 
-static noinline void pfm_read_all_monitors(struct pfm_context *ctx, struct pfm_readings *readings)
+static void pfm_read_all_monitors(struct pfm_context *ctx, struct pfm_readings *readings)
 {
 	struct pfm_monitor *mon;
 
@@ -77,11 +77,29 @@ static __cold void pfm_refuse_read(const struct pfm_setup *setup, const struct p
 			   reading->set_id);
 }
 
+static noinline struct pfm_reading *
+pfm_read_locked(struct pfm_context *ctx, struct pfm_reading *first, struct pfm_reading *end)
+{
+	struct pfm_readings readings = { &ctx->setup, first, end };
+
+	guard(mutex)(&ctx->mutex);
+	if (ctx->sole)
+		pfm_pin(ctx->sole, PFM_AS_IT_IS, pfm_take_readings, &readings);
+	else
+		pfm_read_all_monitors(ctx, &readings);
+	if (readings.end != end)
+		pfm_refuse_read(&ctx->setup, readings.end);
+	return readings.end;
+}
+
 /**
  * pfm_read_pmds - answer at least one reading
- * @ctx: the context; its mutex is taken here.
+ * @ctx: the context.
  * @first: the readings.
  * @end: their end.
+ *
+ * While its own monitor is live here, nothing can change a context's sets without
+ * an interrupt of this CPU. So only other reads take the mutex.
  *
  * Return: @end, or the first reading that was refused with EINVAL.
  */
@@ -90,13 +108,16 @@ struct pfm_reading *pfm_read_pmds(struct pfm_context *ctx, struct pfm_reading *f
 {
 	struct pfm_readings readings = { &ctx->setup, first, end };
 
-	mutex_lock(&ctx->mutex);
-	if (likely(ctx->sole))
-		pfm_call(&ctx->own, pfm_take_readings, &readings);
-	else
-		pfm_read_all_monitors(ctx, &readings);
-	if (unlikely(readings.end != end))
-		pfm_refuse_read(&ctx->setup, readings.end);
-	mutex_unlock(&ctx->mutex);
-	return readings.end;
+	scoped_guard(irq) {
+		struct pfm_cpu *cpu = this_cpu_ptr(&pfm_cpu);
+
+		if (unlikely(!pfm_is_live_here(&ctx->own)))
+			break;
+		pfm_lock_cpu(cpu);
+		pfm_take_readings(&ctx->own, &readings);
+		pfm_unlock_cpu(cpu);
+		if (likely(readings.end == end))
+			return end;
+	}
+	return pfm_read_locked(ctx, first, end);
 }

@@ -12,6 +12,7 @@
 #include "../host/debug.h"
 #include "../host/reason.h"
 #include "checks.h"
+#include "control.h"
 #include "permission.h"
 #include "registers.h"
 #include "sets.h"
@@ -42,6 +43,8 @@ int pfm_check_writable(struct pfm_context *ctx, bool pmcs)
 		return pfm_refuse(-EBUSY, "a context that %s cannot be written while it is loaded",
 				  pfm_is_wide(&ctx->claim) ? "has records or several CPUs" :
 							     "follows tasks");
+
+	pfm_lock_start(ctx);
 
 	/* Changing the events of a session takes the right to have begun it. */
 	return pmcs ? pfm_permit(ctx, ctx->needs, ctx->own.task) : 0;
@@ -275,8 +278,10 @@ static void pfm_change_needs(struct pfm_set *set, const struct pfm_set_change *c
 	const struct pfarg_pmd *req = change->req;
 
 	pfm_use_pmds(set, pfm_named_pmds(req));
-	if (change->parts & PFM_PMD_VALUES && pfm_is_periodic(req))
-		set->periodic_pmds |= BIT_ULL(req->reg_num);
+	if (change->parts & PFM_PMD_VALUES) {
+		set->periodic_pmds &= ~BIT_ULL(req->reg_num);
+		set->periodic_pmds |= (u64)pfm_is_periodic(req) << req->reg_num;
+	}
 	if (change->parts & PFM_PMD_SAMPLING)
 		set->regs.pmds[req->reg_num].counters = req->reg_counters;
 }
@@ -285,17 +290,20 @@ static void pfm_change_needs(struct pfm_set *set, const struct pfm_set_change *c
 int pfm_place_pmd(struct pfm_context *ctx, const struct pfarg_pmd *req, unsigned int parts)
 {
 	struct pfm_set *set = pfm_find_set(&ctx->setup, req->reg_set);
-	unsigned int num = req->reg_num;
-
-	if (!(pfm_named_pmds(req) & ~set->regs.used_pmds) &&
-	    !(parts & PFM_PMD_VALUES && pfm_is_periodic(req) &&
-	      !(set->periodic_pmds & BIT_ULL(num))) &&
-	    !(parts & PFM_PMD_SAMPLING && req->reg_counters != set->regs.pmds[num].counters))
-		return 0;
-
-	return pfm_change_loaded_set(ctx, &(struct pfm_set_change){
+	struct pfm_set_change change = {
 		.make = pfm_change_needs, .set = set, .req = req, .parts = parts,
-	});
+	};
+	bool was_periodic = set->periodic_pmds & BIT_ULL(req->reg_num);
+	bool periodic = parts & PFM_PMD_VALUES ? pfm_is_periodic(req) : was_periodic;
+
+	if (pfm_named_pmds(req) & ~set->regs.used_pmds || periodic > was_periodic ||
+	    (parts & PFM_PMD_SAMPLING && req->reg_counters != set->regs.pmds[req->reg_num].counters))
+		return pfm_change_loaded_set(ctx, &change);
+
+	/* Others can now share its counter. If this fails it only keeps that to itself. */
+	if (periodic < was_periodic)
+		pfm_change_loaded_set(ctx, &change);
+	return 0;
 }
 
 struct pfm_pmd_vector {

@@ -26,7 +26,7 @@ static struct file *pfm_install_view(struct pfm_monitor *mon, struct file *fresh
 		return ERR_PTR(-EINVAL);
 
 	if (!mon->view) {
-		struct pfm_cpu *cpu = pfm_lock_cpu();
+		struct pfm_cpu *cpu = pfm_lock_cpu(this_cpu_ptr(&pfm_cpu));
 		u64 now = sched_clock_noinstr();
 
 		pfm_leave_monitors(cpu, false, now);

@@ -20,8 +20,8 @@
 #define PFM_X86_PEBS		BIT_ULL(PFM_X86_NR_PMDS)
 
 /* An event is what a general counter's selector holds for it, and these flags. */
-#define PFM_X86_EVENT_PEBS	BIT_ULL(62)
-#define PFM_X86_EVENT_FLAGS	(PFM_X86_EVENT_PEBS | PFM_EVENT_ALONE)
+#define PFM_X86_EVENT_PEBS	BIT_ULL(61)
+#define PFM_X86_EVENT_FLAGS	(PFM_X86_EVENT_PEBS | PFM_EVENT_ALONE | PFM_EVENT_USER_ONLY)
 
 #define INST_RETIRED_PREC_DIST	0x01c0
 

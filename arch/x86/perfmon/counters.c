@@ -119,18 +119,29 @@ void pfm_x86_enable(u64 counters)
 	pfm_x86_write_ctrl(bits);
 }
 
+/* Without the tracepoint of rdpmcl(), whose call would double the cost of the loop below */
+static __always_inline u64 pfm_x86_rdpmc(u32 index)
+{
+	DECLARE_ARGS(val, low, high);
+
+	asm volatile("rdpmc" : EAX_EDX_RET(val, low, high) : "c" (index));
+	return EAX_EDX_VAL(val, low, high);
+}
+
+/* A counter that has not overflowed has its sign bit set. */
 u64 pfm_x86_read(u64 counters, s64 *offsets)
 {
-	u64 sign = pfm_x86.sign_bit, overflowed = 0;
+	u64 sign = pfm_x86.sign_bit, extension = -sign, overflowed = 0;
 	unsigned long counter;
 
 	pfm_for_each_reg(counter, counters) {
-		u64 raw;
+		u64 raw = pfm_x86_rdpmc(pfm_x86.indexes[counter]);
 
-		rdpmcl(pfm_x86.indexes[counter], raw);
-		offsets[counter] = (raw ^ sign) - sign;
-		if (unlikely(offsets[counter] >= 0))
+		if (likely(raw & sign))
+			raw |= extension;
+		else
 			overflowed |= BIT_ULL(counter);
+		offsets[counter] = raw;
 	}
 	return overflowed;
 }

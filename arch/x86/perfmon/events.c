@@ -216,6 +216,9 @@ u64 pfm_x86_event(const struct pfm_registers *set, unsigned int num)
 	if (!(event & ARCH_PERFMON_EVENTSEL_ENABLE) || !(event & EVENTSEL_LEVELS))
 		return 0;
 
+	if (!(event & (ARCH_PERFMON_EVENTSEL_OS | ARCH_PERFMON_EVENTSEL_ANY)))
+		event |= PFM_EVENT_USER_ONLY;
+
 	/* Its selector depends on whether SVM is on, so each start has to look. */
 	return event & AMD64_EVENTSEL_HOSTONLY ? event | PFM_EVENT_ALONE : event;
 }
@@ -223,7 +226,8 @@ u64 pfm_x86_event(const struct pfm_registers *set, unsigned int num)
 static u64 pfm_x86_fixed_counter_for(u64 event)
 {
 	u64 code = event & ~(EVENTSEL_LEVELS | ARCH_PERFMON_EVENTSEL_ANY |
-			     ARCH_PERFMON_EVENTSEL_ENABLE | ARCH_PERFMON_EVENTSEL_INT);
+			     ARCH_PERFMON_EVENTSEL_ENABLE | ARCH_PERFMON_EVENTSEL_INT |
+			     PFM_EVENT_USER_ONLY);
 
 	return code == pfm_x86_fixed_code(0) ? BIT_ULL(PFM_X86_FIRST_FIXED) :
 	       code == pfm_x86_fixed_code(1) ? BIT_ULL(PFM_X86_FIRST_FIXED + 1) : 0;

@@ -2,7 +2,7 @@
 /*
  * The overflow NMI, which perf and perfmon share.
  *
- * perf's handler runs in the middle of ours, with our counters stopped and our
+ * perf's handler runs in the middle of ours, with our counters still and our
  * status bits clear, so it never sees or swallows an overflow of ours.
  */
 #include <linux/jiffies.h>
@@ -80,7 +80,7 @@ static noinline int pfm_x86_pass_on(struct pt_regs *regs, nmi_handler_t perf, bo
 	bool due = overflowed || pfm_x86_nmi_was_due(this_cpu_ptr(&pfm_x86_cpu));
 	int handled = overflowed + (perf ? perf(NMI_LOCAL, regs) : 0);
 
-	/* Last, so that perf's own order holds; ours are stopped and acknowledged. */
+	/* Last, so that perf's own order holds; ours are still and acknowledged. */
 	if (due)
 		pfm_x86_unmask();
 	return handled ?: due;

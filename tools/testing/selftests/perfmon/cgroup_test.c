@@ -191,6 +191,8 @@ TEST_F(cgroup, refusals)
 
 	EXPECT_REFUSED(try_load(fd, -1), EBADF, "not the directory of a version 2 cgroup");
 	EXPECT_REFUSED(try_load(fd, must(open("/", O_RDONLY))), EBADF, "version 2 cgroup");
+	EXPECT_REFUSED(perfmonctl(fd, PFM_LOAD_CONTEXT, &(struct pfarg_load){ gettid() }, 1),
+		       EINVAL, "needs PFM_CMD_LOAD_CONTEXT");
 	EXPECT_REFUSED(try_context(PFM_FL_CGROUP | PFM_FL_SYSTEM_WIDE), EINVAL, "both");
 	EXPECT_REFUSED(try_context(PFM_FL_CGROUP | PFM_FL_FOLLOW_FORK), EINVAL, "a cgroup context");
 	for (int i = 0; i < PFM_MAX_CONTEXTS; i++)

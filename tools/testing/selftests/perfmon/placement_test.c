@@ -207,6 +207,22 @@ TEST_F(placement, a_period_takes_a_running_register_off_a_shared_counter)
 	worker_run(self->worker, N);
 	EXPECT_EQ(2 * WORKER_BRANCHES(N), count_of(other, BRANCHES));
 	EXPECT_EQ(WORKER_BRANCHES(N) % 300 - 300, count_of(fd, BRANCHES));
+	set_count(fd, BRANCHES, 0);
+	EXPECT_EQ(counter_of(other, 1), counter_of(fd, 1));
+}
+
+TEST_F(placement, a_stopped_pebs_session_leaves_another_threads_event_alone)
+{
+	int fd = must(try_context(0));
+
+	if (!pmu()->pebs_pmc)
+		SKIP(return, "this PMU has no PEBS");
+	use_general(fd, INSNS, period_of(INSNS, 300, 0));
+	start_on(fd, self->worker->pid);
+	load_self(pebs_sampling(0, BUFFER_BYTES, 9999));
+	for (int i = 0; i < 3; i++)
+		worker_run(self->worker, N);
+	EXPECT_EQ(3 * WORKER_INSNS(N) % 300 - 300, count_of(fd, INSNS));
 }
 
 /* This is how libpfm 3 asks for cycles. */

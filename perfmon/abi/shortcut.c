@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Starting and stopping a monitor that is live on this CPU.
+ *
+ * It cannot be detached while interrupts are off, so neither can its file be freed. That
+ * spares the file's reference and the mutex: four atomic operations in a program with
+ * threads. Anything else, every refusal included, is the dispatcher's.
+ */
+#include <linux/fdtable.h>
+
+#include "../counters/start.h"
+#include "shortcut.h"
+
+static __always_inline bool pfm_take_shortcut(unsigned int fd, bool start)
+{
+	const struct file *file;
+	struct pfm_cpu *cpu;
+
+	guard(irq)();
+	cpu = this_cpu_ptr(&pfm_cpu);
+	file = files_lookup_fd_raw(current->files, fd);
+	if (unlikely(!file))
+		return false;
+
+	pfm_for_each_live(mon, cpu) {
+		if (unlikely(mon->handle != file || mon->masked))
+			continue;
+		pfm_lock_cpu(cpu);
+		if (start)
+			pfm_start_counting(cpu, mon);
+		else
+			pfm_stop_counting(cpu, mon);
+		pfm_unlock_cpu(cpu);
+		return true;
+	}
+	return false;
+}
+
+int pfm_dispatch_start(int fd, const struct pfm_command *command, void __user *arg, int narg)
+{
+	return !narg && pfm_take_shortcut(fd, true) ? 0 : pfm_dispatch(fd, command, arg, narg);
+}
+
+int pfm_dispatch_stop(int fd, const struct pfm_command *command, void __user *arg, int narg)
+{
+	return pfm_take_shortcut(fd, false) ? 0 : pfm_dispatch(fd, command, arg, narg);
+}
