@@ -36,6 +36,7 @@ void pfm_mark_usage(struct pfm_monitor *mon)
 	if (!pfm_uses_now(mon))
 		return;
 
+	/* The task counts these with no lock, and a reading may miss the latest. */
 	mon->usage_mark.faults = data_race(task->min_flt + task->maj_flt);
 	mon->usage_mark.switches = task->nvcsw + task->nivcsw;
 	mon->usage_mark.migrations = pfm_migrations(mon);

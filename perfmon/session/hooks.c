@@ -309,17 +309,9 @@ void __pfm_task_exit(void)
 	pfm_tell_listeners(current, pfm_exit_for_listener, NULL);
 }
 
-/* The listener has not been told what the task did elsewhere. */
-static void pfm_move_for_listener(struct pfm_stream *stream, struct task_struct *task,
-				  struct pfm_ids ids, const void *unused)
-{
-	if (stream->setup->flags & PFM_FL_CGROUP)
-		pfm_record_task(stream, task, ids, 0, 0, true);
-}
-
 void __pfm_cgroup_attach(struct task_struct *task)
 {
-	pfm_tell_listeners(task, pfm_move_for_listener, NULL);
+	pfm_announce_move(task);
 	pfm_recheck_cgroups();
 }
 

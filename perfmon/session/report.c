@@ -23,6 +23,7 @@ static int pfm_check_reportable(const struct pfm_context *ctx)
 /* The context's mutex is held. */
 int pfm_report(struct pfm_context *ctx)
 {
+	bool is_round = ctx->loaded && pfm_is_wide(&ctx->claim);
 	int err = pfm_check_reportable(ctx);
 	u64 began = local_clock();
 	struct pfm_monitor *mon;
@@ -33,9 +34,11 @@ int pfm_report(struct pfm_context *ctx)
 	pfm_for_each_monitor(mon, &ctx->claim) {
 		if (mon->task || cpu_present(mon->cpu))
 			pfm_record_counts(&ctx->stream, mon);
+		/* Any other keeps its samples until the unload. */
+		is_round &= mon->buffer && mon->flushes;
 		cond_resched();
 	}
-	if (ctx->loaded && pfm_is_wide(&ctx->claim) && pfm_wants_maps(&ctx->stream))
+	if (is_round)
 		pfm_record_round(&ctx->stream, began);
 	pfm_wake_reader(&ctx->stream.queue);
 	return 0;
@@ -55,6 +58,14 @@ static struct mm_struct *pfm_get_mm(const struct pfm_context *ctx, struct task_s
 	return mm;
 }
 
+/* No record follows the last. The answer lasts only while the context's mutex is held. */
+static int pfm_check_room_for_maps(const struct pfm_context *ctx)
+{
+	if (pfm_has_records(&ctx->stream) && !ctx->loaded)
+		return pfm_refuse(-EINVAL, "the context is not loaded");
+	return pfm_check_reportable(ctx);
+}
+
 static int pfm_report_code(struct pfm_context *ctx, struct task_struct *task,
 			   const struct pfm_code *code)
 {
@@ -62,9 +73,7 @@ static int pfm_report_code(struct pfm_context *ctx, struct task_struct *task,
 
 	guard(mutex)(&ctx->mutex);
 
-	/* No record follows the last. */
-	err = ctx->loaded ? pfm_check_reportable(ctx) :
-			    pfm_refuse(-EINVAL, "the context is not loaded");
+	err = pfm_check_room_for_maps(ctx);
 	if (!err)
 		pfm_record_map(&ctx->stream, task, pfm_ids_of(&ctx->stream, task), code, false);
 	return err;
@@ -89,10 +98,13 @@ static int pfm_report_mm(struct pfm_context *ctx, struct task_struct *task, stru
 
 int pfm_report_maps(struct pfm_context *ctx, struct pfarg_maps *req)
 {
-	int err = pfm_check_reportable(ctx);
 	struct task_struct *task;
 	struct mm_struct *mm;
+	int err;
 
+	mutex_lock(&ctx->mutex);
+	err = pfm_check_room_for_maps(ctx);
+	mutex_unlock(&ctx->mutex);
 	if (err)
 		return err;
 	task = find_get_task_by_vpid(req->pid);

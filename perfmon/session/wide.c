@@ -8,6 +8,8 @@
  */
 #include <linux/rwsem.h>
 #include <linux/sched/clock.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
 
 #include "../host/cgroup.h"
 #include "monitors.h"
@@ -22,12 +24,14 @@ static LIST_HEAD(pfm_listeners);
 static void pfm_flush_cpus(struct work_struct *work)
 {
 	struct pfm_context *ctx = container_of(work, struct pfm_context, flush);
-	u64 began = local_clock();
 	struct pfm_monitor *mon;
+	u64 began;
 	bool all;
 
 	guard(mutex)(&ctx->mutex);
 
+	/* Under the mutex, or this round could be older than one that is already sent. */
+	began = local_clock();
 	all = ctx->loaded && time_after_eq(jiffies, ctx->last_round + PFM_ROUND_INTERVAL);
 	pfm_for_each_monitor(mon, &ctx->claim) {
 		if (test_and_clear_bit(PFM_TODO_FLUSH, &mon->todo) || all)
@@ -81,6 +85,7 @@ void pfm_end_listening(struct pfm_context *ctx)
 
 bool pfm_has_listeners(void)
 {
+	/* To miss a listener that is just coming is to have been before it. */
 	return !data_race(list_empty(&pfm_listeners));
 }
 
@@ -90,19 +95,16 @@ static bool pfm_covers(const struct pfm_claim *claim, struct task_struct *task)
 	return !claim->cgroup || pfm_cgroup_within(pfm_cgroup_of(task), claim->cgroup);
 }
 
-/* Have @tell make a record for each listener that can sample @task, and name it. */
-void pfm_tell_listeners(struct task_struct *task, pfm_tell_fn tell, const void *arg)
+/* Tell those that have one of the context flags in @kinds. */
+static void pfm_tell(u32 kinds, struct task_struct *task, pfm_tell_fn tell, const void *arg)
 {
 	struct pfm_context *ctx;
-
-	if (likely(!pfm_has_listeners()))
-		return;
 
 	down_read(&pfm_listeners_lock);
 	list_for_each_entry(ctx, &pfm_listeners, listener) {
 		struct pfm_ids ids = pfm_ids_of(&ctx->stream, task);
 
-		if (!ids.tid || !pfm_covers(&ctx->claim, task))
+		if (!(ctx->setup.flags & kinds) || !ids.tid || !pfm_covers(&ctx->claim, task))
 			continue;
 		if (pfm_queue_is_full(&ctx->stream.queue))
 			atomic_long_inc(&ctx->stream.lost_records);
@@ -110,4 +112,58 @@ void pfm_tell_listeners(struct task_struct *task, pfm_tell_fn tell, const void *
 			tell(&ctx->stream, task, ids, arg);
 	}
 	up_read(&pfm_listeners_lock);
+}
+
+/* Have @tell make a record for each listener that can sample @task, and name it. */
+void pfm_tell_listeners(struct task_struct *task, pfm_tell_fn tell, const void *arg)
+{
+	if (unlikely(pfm_has_listeners()))
+		pfm_tell(PFM_FL_WIDE, task, tell, arg);
+}
+
+static void pfm_announce(struct pfm_stream *stream, struct task_struct *task, struct pfm_ids ids,
+			 const void *unused)
+{
+	pfm_record_task(stream, task, ids, 0, 0, true);
+}
+
+/* Take references to at most @max threads that have no EXIT record yet; return how many. */
+static unsigned int pfm_get_threads(struct task_struct *leader, struct task_struct **threads,
+				    unsigned int max)
+{
+	struct task_struct *thread;
+	unsigned int count = 0;
+
+	guard(rcu)();
+	for_each_thread(leader, thread) {
+		if (count < max && !(READ_ONCE(thread->flags) & PF_EXITING))
+			threads[count++] = get_task_struct(thread);
+	}
+	return count;
+}
+
+/*
+ * @task has moved, and its new cgroup's listeners were not told what it did elsewhere.
+ * A leader stands for its process, even when it has exited itself.
+ */
+void pfm_announce_move(struct task_struct *task)
+{
+	struct task_struct **threads;
+	unsigned int count;
+
+	if (!pfm_has_listeners())
+		return;
+	if (!thread_group_leader(task))
+		return pfm_tell(PFM_FL_CGROUP, task, pfm_announce, NULL);
+
+	/* Telling sleeps, and the list of threads cannot be walked across that. */
+	count = get_nr_threads(task);
+	threads = kvmalloc_array(count, sizeof(*threads), GFP_KERNEL | __GFP_NOFAIL);
+	count = pfm_get_threads(task, threads, count);
+	for (unsigned int i = 0; i < count; i++) {
+		pfm_tell(PFM_FL_CGROUP, threads[i], pfm_announce, NULL);
+		put_task_struct(threads[i]);
+		cond_resched();
+	}
+	kvfree(threads);
 }
