@@ -22,7 +22,9 @@ int pfm_dfl_validate(const struct pfm_pmu *pmu, const void *arg, u64 *size, size
 	const struct pfm_dfl_smpl_arg *dfl = arg;
 
 	if (dfl->buf_size < min)
-		return pfm_refuse(-EINVAL, "buf_size must be at least %zu bytes", min);
+		return pfm_refuse(-EINVAL, "buf_size must be at least %zu bytes%s", min,
+				  min > PFM_MAX_FOLLOWED_BUFFER ?
+				  "; PFM_FL_RECORDS allows less, and needs smaller samples" : "");
 	*size = dfl->buf_size;
 	return 0;
 }

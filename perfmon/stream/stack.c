@@ -47,27 +47,39 @@ int pfm_check_user_regs(u64 regs)
 {
 	/* Vector registers are known only to hardware that stores samples. */
 	if (regs && (perf_reg_validate(regs) || regs & PERF_REG_EXTENDED_MASK))
-		return pfm_refuse(-EINVAL, "regs is %#llx, which names a register that cannot be stored",
+		return pfm_refuse(-EINVAL,
+				  "regs is %#llx, which names a register that cannot be stored",
 				  regs);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(pfm_check_user_regs);
 
+/*
+ * An NMI can come while the kernel is saving or restoring the user's registers. Unlike
+ * perf_get_regs_user(), this never takes those of an earlier entry for the present ones.
+ */
+static bool pfm_has_saved_user_regs(struct pt_regs *regs)
+{
+	void *sp = (void *)kernel_stack_pointer(regs);
+
+	if (!in_nmi() || hardirq_count() > HARDIRQ_OFFSET || in_serving_softirq())
+		return true;
+	return object_is_on_stack(sp) && sp <= (void *)task_pt_regs(current);
+}
+
 static struct perf_regs pfm_user_regs(const struct pfm_sample *sample)
 {
 	struct task_struct *task = sample->task;
-	struct perf_regs user = { PERF_SAMPLE_REGS_ABI_NONE };
+	struct pt_regs *regs = task == current ? sample->regs : NULL;
+	struct perf_regs none = { PERF_SAMPLE_REGS_ABI_NONE };
 
 	if (task->flags & (PF_KTHREAD | PF_EXITING) || !task->mm)
-		return user;
-
-	if (task == current && sample->regs && !user_mode(sample->regs)) {
-		perf_get_regs_user(&user, sample->regs);
-	} else {
-		user.regs = task == current && sample->regs ? sample->regs : task_pt_regs(task);
-		user.abi = perf_reg_abi(task);
-	}
-	return user;
+		return none;
+	if (regs && user_mode(regs))
+		return (struct perf_regs){ perf_reg_abi(task), regs };
+	if (regs && !pfm_has_saved_user_regs(regs))
+		return none;
+	return (struct perf_regs){ perf_reg_abi(task), task_pt_regs(task) };
 }
 
 /* Up to the first page that is not in memory */
@@ -102,8 +114,10 @@ void *pfm_copy_user_stack(const struct pfm_sample *sample, struct pfm_user_stack
 	unsigned int num;
 	size_t size = 0;
 
-	pfm_for_each_reg(num, regs)
-		*word++ = user.regs ? perf_reg_value(user.regs, num) : 0;
+	pfm_for_each_reg(num, regs) {
+		*word = user.regs ? perf_reg_value(user.regs, num) : 0;
+		word++;
+	}
 
 	/* In the middle of a task switch the address space is another thread's. */
 	if (user.regs && sample->task == current)
