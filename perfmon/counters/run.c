@@ -84,6 +84,17 @@ static u64 pfm_shared_now(const struct pfm_cpu *cpu, const struct pfm_monitor *m
 	return unlikely(mon->has_read) ? pfm_running_counters(cpu, mon) : 0;
 }
 
+/*
+ * The counters that stop and start with the private ones of @mon. Those that count
+ * kernel mode do, so as to agree with them, unless another monitor would lose by it.
+ */
+static u64 pfm_in_step(const struct pfm_cpu *cpu, const struct pfm_monitor *mon)
+{
+	u64 counters = mon->plan->counters & ~mon->private & cpu->moving;
+
+	return unlikely(counters) ? counters & ~pfm_running_counters(cpu, mon) : 0;
+}
+
 /* Bring the values of a running monitor up to date. Its private counters stand still. */
 static __always_inline void pfm_collect(struct pfm_cpu *cpu, struct pfm_monitor *mon)
 {
@@ -103,7 +114,8 @@ void pfm_pause_fully(struct pfm_cpu *cpu, struct pfm_monitor *mon, u64 now)
 {
 	if (mon->running) {
 		if (mon->private)
-			pfm_disable_counters(cpu, mon->private & ~pfm_shared_now(cpu, mon));
+			pfm_disable_counters(cpu, (mon->private & ~pfm_shared_now(cpu, mon)) |
+						  pfm_in_step(cpu, mon));
 		pfm_collect(cpu, mon);
 	}
 	if (mon->started)
@@ -155,7 +167,7 @@ static void pfm_install_private(struct pfm_cpu *cpu, struct pfm_monitor *mon, bo
 {
 	u64 counters = mon->private & (will_run ? U64_MAX : ~pfm_shared_now(cpu, mon));
 
-	pfm_disable_counters(cpu, counters);
+	pfm_disable_counters(cpu, counters | (will_run ? pfm_in_step(cpu, mon) : 0));
 	pfm_load_values(cpu, mon, counters);
 }
 

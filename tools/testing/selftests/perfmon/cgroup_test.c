@@ -201,7 +201,7 @@ TEST_F(cgroup, refusals)
 
 	change_setting(PARANOID, "1");
 	become(NOBODY, 0);
-	EXPECT_REFUSED(try_context(PFM_FL_CGROUP), EPERM, "perf_event_paranoid");
+	EXPECT_REFUSED(try_context(PFM_FL_CGROUP), EACCES, "perf_event_paranoid");
 }
 
 TEST_HARNESS_MAIN

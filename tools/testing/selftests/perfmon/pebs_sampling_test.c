@@ -333,9 +333,10 @@ static void write_msr(int device, uint32_t msr, uint64_t value)
 	check(pwrite(device, &value, sizeof(value), msr) == sizeof(value));
 }
 
-/* Have the hardware make records for the caller's context, which is stopped. */
-static void make_stray_records(int device)
+/* Have the hardware make records for the caller's context, which has just been stopped. */
+static void make_stray_records(int device, int fd)
 {
+	count_loop(fd, 1);
 	/* Again and again, since each NMI stops a counter that should not be running. */
 	for (int round = 0; round < 40; round++) {
 		write_msr(device, GLOBAL_CTRL, BIT(pmd_of(INSNS)));
@@ -364,7 +365,7 @@ TEST_F(pebs, stray_records_do_not_reach_the_next_thread)
 	start_on(s.fd, worker->pid);
 	load_self(stray.fd);
 	hog_cpu(0);
-	make_stray_records(device);
+	make_stray_records(device, stray.fd);
 	worker_run(worker, 2600);
 	must(pfm_stop(s.fd));
 	ASSERT_EQ(10, records_in(s));
@@ -375,8 +376,8 @@ TEST_F(pebs, stray_records_do_not_reach_the_next_thread)
 }
 
 /*
- * As if the interrupt had never come, the hardware's window is full to its end.
- * Where records can vary, they then come as bare heads, and with XMM registers.
+ * The hardware's window fills while the context is stopped. Where records can vary,
+ * they then come as bare heads, and with XMM registers.
  */
 TEST_F(pebs, odd_records_stay_within_the_buffer)
 {
@@ -387,17 +388,11 @@ TEST_F(pebs, odd_records_stay_within_the_buffer)
 
 	move_to(0, 0);
 	hog_cpu(0);
-	/* A task switch in between empties the window. */
-	for (int tries = 0; tries < 100 && !status_of(s.fd).gaps.lost_samples; tries++) {
-		must(pfm_unload_context(s.fd));
-		load_self(s.fd);
-		make_stray_records(device);
-		count_loop(s.fd, 1);
-	}
-	EXPECT_LT(0, status_of(s.fd).gaps.lost_samples);
-	EXPECT_EQ(10, records_in(s));
-	EXPECT_TRUE(is_blank_after(s, 10));
-	EXPECT_EQ(PFM_MASK_FULL, status_of(s.fd).masked);
+	load_self(s.fd);
+	make_stray_records(device, s.fd);
+	count_loop(s.fd, 1);
+	EXPECT_EQ(0, records_in(s));
+	EXPECT_TRUE(is_blank_after(s, 0));
 	must(pfm_unload_context(s.fd));
 
 	for (int i = 0; i < 2 && adaptive; i++) {

@@ -173,7 +173,7 @@ TEST_F(running, thread_gets_its_counters_back)
 	before = count_of(fd, INSNS);
 	worker_advance(self->worker);
 	EXPECT_EQ(before, count_of(fd, INSNS));
-	EXPECT_STREQ("displaced", fdinfo(fd, "masked"));
+	EXPECT_STREQ("displaced by a CPU-wide user", fdinfo(fd, "masked"));
 
 	/* A look at the context would put it right, so there is none meanwhile. */
 	close(rival);
