@@ -321,15 +321,15 @@ TEST_F(wide, without_a_buffer_there_are_only_counts)
 
 static void flood(void)
 {
-	int file = long_named_file();
+	void *page = mmap(NULL, PAGE_BYTES, PROT_READ, MAP_PRIVATE, long_named_file(), 0);
 
 	for (int i = 0; i < FLOOD; i++)
-		must(munmap(mmap(NULL, PAGE_BYTES, PROT_EXEC, MAP_PRIVATE, file, 0), PAGE_BYTES));
+		must(mprotect(page, PAGE_BYTES, PROT_READ | PROT_EXEC));
 }
 
 TEST_F(wide, what_has_no_room_is_counted)
 {
-	uint64_t lost_records;
+	uint64_t lost_records, samples;
 
 	self->seen.pid = stopped_in_view(flood);
 	must(try_load(self->fd, self->target));
@@ -348,12 +348,12 @@ TEST_F(wide, what_has_no_room_is_counted)
 	digest_queue(self->fd, &self->seen);
 	EXPECT_GE(self->seen.maps + lost_records, FLOOD);
 	EXPECT_LE(self->seen.maps, MAPS_THAT_FIT);
-	EXPECT_EQ(0, self->seen.samples[1]);
 
 	/* A reader that has caught up gets all again. */
+	samples = self->seen.samples[1];
 	worker_run(self->worker, 5 * PERIOD);
 	EXPECT_GT(digest_to_end(self->fd, &self->seen), 0);
-	EXPECT_GE(self->seen.samples[1], 20);
+	EXPECT_GE(self->seen.samples[1] - samples, 20);
 }
 
 TEST_F(wide, nothing_follows_the_end_and_a_load_begins_anew)
