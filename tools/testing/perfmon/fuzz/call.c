@@ -4,7 +4,6 @@
 
 #include <stdarg.h>
 
-#define NR_PERFMONCTL	391
 #define ARENA_BYTES	(PFM_MAX_ARG_BYTES + PAGE_BYTES)
 
 const char *actor_name = "supervisor";
@@ -34,10 +33,10 @@ void start_mangling(void)
 	must(mprotect(arena + ARENA_BYTES, PAGE_BYTES, PROT_READ));
 }
 
-static bool is_documented(int error)
+static bool is_documented(int cmd, int error)
 {
 	static const int errors[] = {
-		EINVAL, E2BIG, EBADF, EFAULT, EBUSY, EEXIST, ESRCH, EACCES, EPERM,
+		EINVAL, E2BIG, EBADF, EFAULT, EBUSY, ESRCH, EACCES, EPERM,
 		ENOMEM, ENOSPC, EMFILE, EAGAIN,
 	};
 
@@ -45,6 +44,8 @@ static bool is_documented(int error)
 		if (errors[i] == error)
 			return true;
 	}
+	if (cmd == PFM_CMD_OPEN_FILE && (error == ENOENT || error == ESTALE))
+		return true;
 	return error == ENOSYS && this_round.phase == PHASE_MODULES;
 }
 
@@ -65,7 +66,7 @@ static int enter_kernel(int fd, int cmd, void *arg, int count)
 	if (tracing)
 		dprintf(STDOUT_FILENO, "# %s/%d: perfmonctl(%d, %#x, %p, %d) = %d %s\n", actor_name,
 			gettid(), fd, cmd, arg, count, result, result < 0 ? pfm_reason() : "");
-	if (result < 0 && !is_documented(-result))
+	if (result < 0 && !is_documented(cmd, -result))
 		fail("command %#x gave the undocumented error %d", cmd, -result);
 	if (result < 0 && check_reason && strstr(pfm_reason(), "command 0x7e57"))
 		fail("command %#x gave error %d and left no reason", cmd, -result);

@@ -79,7 +79,8 @@ static void insert_module(const char *name)
 /* A module goes only in a moment when no context uses it. */
 static void cycle_module(void)
 {
-	const char *name = one_in(4) ? "perfmon_callstack" :
+	const char *format = one_in(2) ? "perfmon_callstack" : "perfmon_user_stack";
+	const char *name = one_in(4) ? format :
 			   pmu()->fallback && one_in(3) ? pmu()->fallback : pmu()->module;
 
 	if (this_round.phase != PHASE_MODULES)

@@ -14,13 +14,14 @@
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #endif
 
+#define NR_PERFMONCTL	391
 #define NR_SETS		4	/* ids that the requests use */
-#define NR_COMMANDS	(PFM_CMD_REPORT + 1)
+#define NR_COMMANDS	(PFM_CMD_OPEN_FILE + 1)
 #define STEPS		10000	/* of each thread in a round */
 
 enum phase {
-	PHASE_SENTINEL,		/* its session rules out system-wide ones */
-	PHASE_SYSTEM,		/* both kinds of session compete */
+	PHASE_SENTINEL,		/* one session must stay exact among the others */
+	PHASE_SYSTEM,		/* its counter is free for them */
 	PHASE_MODULES,		/* the descriptions come and go */
 };
 
@@ -91,7 +92,7 @@ int call(int fd, int cmd, void *elements, int count, size_t size);
 })
 
 /* requests.c: valid requests of either generation. Each returns what the call did. */
-enum format { NO_BUFFER, DEFAULT, CALLSTACK, DEFAULT_V20, PEBS, PEBS_CORE };
+enum format { NO_BUFFER, DEFAULT, CALLSTACK, DEFAULT_V20, USER_STACK, PEBS, PEBS_CORE };
 
 struct plan {
 	bool v20;
@@ -107,6 +108,18 @@ struct plan {
 #define MAX_ELEMENTS	(NR_COUNTERS + 1)
 
 struct plan random_plan(enum format last_format);
+
+struct create_request {
+	struct pfarg_create head;
+	union {
+		struct pfm_dfl_smpl_arg dfl;
+		struct pfm_user_stack_smpl_arg stack;
+		struct pfm_pebs_smpl_arg pebs;
+		struct pfm_pebs_core_smpl_arg core;
+	};
+};
+
+struct create_request request_for(const struct plan *plan);
 int create(struct plan *plan);
 int write_pmcs(int fd, bool v20, struct pfarg_pmc *pmcs, int count, const struct pfarg_pmd *like);
 int write_pmds(int fd, bool v20, struct pfarg_pmd *pmds, int count);
@@ -130,6 +143,7 @@ bool run_round(uint64_t seed, uint64_t number);
 /* The actors */
 void run_sentinel(void);
 void run_modelled(void);
+void delegate_cgroup(void);
 void run_wild(void);
 void run_chaos(const pid_t *actors, int count);
 

@@ -66,8 +66,8 @@ int model_read_pmd(const struct model *m, const struct pfarg_pmd *pmd)
 	return m->sets[pmd->reg_set].used & BIT(pmd->reg_num) ? 0 : -EINVAL;
 }
 
-int model_load(const struct model *m, enum target_kind target, uint16_t set, bool v20,
-	       bool taken)
+/* Whether counters are left for it is not for this model to say. */
+int model_load(const struct model *m, enum target_kind target, uint16_t set)
 {
 	bool system_wide = m->plan.flags & PFM_FL_SYSTEM_WIDE;
 
@@ -77,13 +77,7 @@ int model_load(const struct model *m, enum target_kind target, uint16_t set, boo
 		return -EINVAL;
 	if (m->target)
 		return -EBUSY;
-	if (!m->sets[set].exists)
-		return -EINVAL;
-	if (system_wide)
-		return this_round.phase == PHASE_SENTINEL ? -EBUSY : 0;
-	if (taken)
-		return v20 ? -EBUSY : -EEXIST;
-	return 0;
+	return m->sets[set].exists ? 0 : -EINVAL;
 }
 
 /* @set is -1 if the call names none. */

@@ -33,8 +33,7 @@ int model_create(const struct plan *plan);
 int model_write_pmcs(struct model *m, uint16_t set, int levels);
 int model_write_pmd(struct model *m, const struct pfarg_pmd *pmd, bool values, bool sampling);
 int model_read_pmd(const struct model *m, const struct pfarg_pmd *pmd);
-int model_load(const struct model *m, enum target_kind target, uint16_t set, bool v20,
-	       bool taken);
+int model_load(const struct model *m, enum target_kind target, uint16_t set);
 int model_start(struct model *m, int set);
 int model_stop(struct model *m);
 int model_restart(const struct model *m, bool masked);

@@ -20,30 +20,39 @@ static void expect(int64_t expected, int64_t seen, const char *what, const char 
 	board->predicted++;
 }
 
-/* Refusals that depend on what other actors hold at this very moment */
-static bool lost_to_others(int result)
+static bool has_neighbour(enum target_kind target)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
+		if (&models[i] != m && models[i].target == target)
+			return true;
+	}
+	return false;
+}
+
+/* Refusals that depend on what others hold at this very moment. The holder must be possible. */
+static bool lost_to_others(int result, enum target_kind target)
 {
 	const char *reason = pfm_reason();
 
-	if (result == -EBUSY && strstr(reason, "CPU-wide perf event"))
+	if (!target || target == MISSING)
+		return false;
+	if (result == -EINVAL && strstr(reason, "offline"))
+		return this_round.hotplug;
+	if (result != -EBUSY)
+		return false;
+
+	if (strstr(reason, "CPU-wide perf event") || strstr(reason, "NMI watchdog"))
 		return this_round.rivals;
-	if (result == -EBUSY && strstr(reason, " session"))
-		return this_round.phase == PHASE_SYSTEM;
-	return result == -EINVAL && strstr(reason, "offline") && this_round.hotplug;
+	if (strstr(reason, "per-thread session"))
+		return target == SOME_CPU ? !this_round.user : has_neighbour(target);
+	if (strstr(reason, "system-wide session") || strstr(reason, "cgroup session"))
+		return !this_round.user || this_round.paranoia <= 0;
+	return false;
 }
 
 static uint16_t pick_set(void)
 {
 	return v20 || one_in(2) ? 0 : below(NR_SETS);
-}
-
-static struct model *model_on(enum target_kind target)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
-		if (models[i].target == target)
-			return &models[i];
-	}
-	return NULL;
 }
 
 static void replace(void)
@@ -69,7 +78,7 @@ static void replace(void)
 /* The model cannot tell how much of a vector was written before a rival came. */
 static void expect_written(int expected, int result)
 {
-	if (lost_to_others(result))
+	if (lost_to_others(result, m->target))
 		replace();
 	else
 		EXPECT(expected, result);
@@ -174,9 +183,9 @@ static void step_load(void)
 		id = INT32_MAX - NO_SUCH_THING;
 	}
 
-	expected = model_load(m, target, set, v20, model_on(target));
+	expected = model_load(m, target, set);
 	result = load(m->fd, v20, id, set);
-	if (!lost_to_others(result))
+	if (!lost_to_others(result, target))
 		EXPECT(expected, result);
 	if (!result)
 		m->target = target;
@@ -304,8 +313,9 @@ static void step_replace_pet(void)
 	while (wait(NULL) > 0)
 		;
 
-	m = model_on(PET);
-	if (m) {
+	for (m = models; m < models + ARRAY_SIZE(models); m++) {
+		if (m->target != PET)
+			continue;
 		model_unload(m);
 		EXPECT(PFM_MSG_END, drain());
 		step_status();

@@ -23,6 +23,10 @@ struct plan random_plan(enum format last_format)
 		if (plan.format)
 			plan.flags |= PFM_FL_RECORDS;
 	}
+	if (!plan.v20 && one_in(4))
+		plan.flags |= PFM_FL_USAGE;
+	if (plan.flags & PFM_FL_RECORDS && one_in(2))
+		plan.flags |= PFM_FL_KEEP_FILES;
 	return plan;
 }
 
@@ -46,21 +50,11 @@ static int create_v20(struct plan *plan)
 	return request.head.ctx_fd;
 }
 
-int create(struct plan *plan)
+struct create_request request_for(const struct plan *plan)
 {
-	struct {
-		struct pfarg_create head;
-		union {
-			struct pfm_dfl_smpl_arg dfl;
-			struct pfm_pebs_smpl_arg pebs;
-			struct pfm_pebs_core_smpl_arg core;
-		};
-	} request = { .head.ctx.ctx_flags = plan->flags };
+	struct create_request request = { .head.ctx.ctx_flags = plan->flags };
 	uint64_t reset = -PICK(1, 20, 1000, 100000, PFM_PEBS_MAX_PERIOD);
 	const char *name = "";
-
-	if (plan->v20)
-		return create_v20(plan);
 
 	request.head.ctx.ctx_max_wait = PICK(0, 1, 10 * MS, UINT64_MAX);
 	if (plan->format == PEBS) {
@@ -71,12 +65,29 @@ int create(struct plan *plan)
 		name = PFM_PEBS_CORE_SMPL_NAME;
 		request.core = (struct pfm_pebs_core_smpl_arg){ reset, plan->size, 1 + below(14) };
 		request.head.smpl_size = sizeof(request.core);
+	} else if (plan->format == USER_STACK) {
+		name = PFM_USER_STACK_SMPL_NAME;
+		request.stack.dfl.buf_size = plan->size;
+		request.stack.regs = PICK(0, 0x1c0, 0xff0fff, random64() & 0xff0fff);
+		request.stack.stack_size = PICK(0, 8, 512, 512, 8192, PFM_USER_STACK_MAX_SIZE);
+		request.head.smpl_size = sizeof(request.stack);
 	} else if (plan->format) {
 		name = plan->format == CALLSTACK ? PFM_CALLSTACK_SMPL_NAME : PFM_DFL_SMPL_NAME;
 		request.dfl.buf_size = plan->size;
 		request.head.smpl_size = sizeof(request.dfl);
 	}
 	memcpy(request.head.smpl_name, name, strlen(name));
+	return request;
+}
+
+int create(struct plan *plan)
+{
+	struct create_request request;
+
+	if (plan->v20)
+		return create_v20(plan);
+
+	request = request_for(plan);
 	return call_with(-1, PFM_CMD_CREATE_CONTEXT, &request, 1);
 }
 

@@ -54,6 +54,8 @@ static pid_t start_actor(const char *name, void (*run)(void), rlim_t locked_memo
 		must(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ locked_memory, locked_memory }));
 		/* Or root would regain capabilities by an exec, which ends its monitoring. */
 		must(prctl(PR_SET_SECUREBITS, SECBIT_NOROOT));
+		if (run == run_wild)
+			delegate_cgroup();
 		become(this_round.user,
 		       this_round.user ? 0 : BIT(CAP_PERFMON) | BIT(CAP_SYS_ADMIN));
 		run();
@@ -129,10 +131,19 @@ static uint64_t description_users(void)
 	return access(path, F_OK) ? 0 : number_in(path);
 }
 
+/* A session holds its cgroup, which then cannot finish dying. */
+static uint64_t dying_cgroups(void)
+{
+	const char *line = strstr(read_text("/sys/fs/cgroup/cgroup.stat"), "nr_dying_descendants");
+
+	check(line);
+	return strtoull(strchr(line, ' '), NULL, 10);
+}
+
 static uint64_t leftovers(void)
 {
 	return task_sessions() + number_in(SYSFS "sys_sessions_count") + buffer_bytes() +
-	       description_users();
+	       description_users() + dying_cgroups();
 }
 
 /* Descriptors that were in a socket are closed a little later. */
@@ -143,24 +154,16 @@ static bool nothing_is_left(void)
 			return true;
 		usleep(TICK_US);
 	}
-	printf("# a context, a session or a buffer is left:\n%s\n", read_text("/proc/perfmon"));
+	printf("# a context, a session, a buffer or a cgroup is left:\n%s\n",
+	       read_text("/proc/perfmon"));
 	return false;
 }
 
-bool run_round(uint64_t seed, uint64_t number)
+static bool run_together(void)
 {
 	pid_t sentinel = 0, modelled[2] = {}, wild, chaos;
-	char paranoia[12];
 	bool good = true;
 	siginfo_t info;
-
-	plan_round(seed, number);
-	snprintf(paranoia, sizeof(paranoia), "%d", this_round.paranoia);
-	change_setting(PARANOID, paranoia);
-	board->sentinel_ready = false;
-	board->over = false;
-	nr_actors = 0;
-	pmu();
 
 	if (this_round.phase == PHASE_SENTINEL) {
 		sentinel = start_actor("sentinel", run_sentinel, RLIM_INFINITY);
@@ -181,9 +184,27 @@ bool run_round(uint64_t seed, uint64_t number)
 
 	board->over = true;
 	good &= ends_well(chaos, "chaos") && (!sentinel || ends_well(sentinel, "sentinel"));
+	return good;
+}
+
+bool run_round(uint64_t seed, uint64_t number)
+{
+	char paranoia[12];
+	bool good;
+
+	plan_round(seed, number);
+	snprintf(paranoia, sizeof(paranoia), "%d", this_round.paranoia);
+	change_setting(PARANOID, paranoia);
+	board->sentinel_ready = false;
+	board->over = false;
+	nr_actors = 0;
+	pmu();
+
+	good = run_together();
 	while (waitpid(-1, NULL, WNOHANG) > 0)
 		;
 
+	remove_cgroups();
 	must(write_text(SYSFS "debug", "0"));
 	restore_settings();
 	return good && nothing_is_left();

@@ -7,7 +7,19 @@
 #define MAX_SAMPLES	(LOOP_INSNS(MAX_LOOPS) / MIN_PERIOD)
 
 static const struct pfm_dfl_smpl_hdr *buffer;
+static uint64_t displaced_ns;
 static int fd;
+
+/* Only a plain user's session yields. It is then moved, or says that it is partial. */
+static bool was_displaced(void)
+{
+	uint64_t before = displaced_ns;
+
+	displaced_ns = status_of(fd).displaced_ns;
+	if (displaced_ns != before && !this_round.user)
+		fail("a privileged session was displaced");
+	return displaced_ns != before;
+}
 
 static void expect(const char *what, uint64_t expected, uint64_t seen, unsigned long loops)
 {
@@ -17,14 +29,28 @@ static void expect(const char *what, uint64_t expected, uint64_t seen, unsigned 
 	board->exact_counts++;
 }
 
+/* A period needs a counter that nobody shares, and a plain user may have lost its own. */
+static bool try_write(struct pfarg_pmd pmd)
+{
+	if (!pfm_write_pmds(fd, &pmd, 1))
+		return true;
+	if (errno != EBUSY || !(pmd.reg_short_reset || this_round.user))
+		fail("a write gave error %d", errno);
+	return false;
+}
+
 /* The hardware's part of the counter wraps on the way, as often as not. */
 static void count_exactly(void)
 {
 	unsigned long loops = 1 + below(MAX_LOOPS);
 	uint64_t first = (random64() >> 2 | (BIT(31) - 1)) - below(4 * loops);
+	struct pfarg_pmd pmd = { .reg_num = pmd_of(INSNS), .reg_value = first };
 
-	set_count(fd, INSNS, first);
+	if (!try_write(pmd))
+		return;
 	count_loop(fd, loops);
+	if (was_displaced())
+		return;
 	expect("the count", first + LOOP_INSNS(loops), count_of(fd, INSNS), loops);
 }
 
@@ -35,8 +61,11 @@ static void sample(void)
 
 	/* The 2.0 command empties a buffer that is not full, too. */
 	must(perfmonctl(fd, PFM_RESTART, NULL, 0));
-	write_pmd(fd, period_of(INSNS, period, 0));
+	if (!try_write(period_of(INSNS, period, 0)))
+		return;
 	count_loop(fd, loops);
+	if (was_displaced())
+		return;
 	expect("the number of samples", events / period, buffer->hdr_count, loops);
 	expect("the rest of the period", events % period - period, count_of(fd, INSNS), loops);
 }

@@ -110,7 +110,7 @@ static void step(void)
 {
 	static const struct action actions[] = {
 		{ 8000, make_call }, { 100, make_session }, { 300, use_file }, { 200, work },
-		{ 20, move_task }, { 20, signal_task }, { 10, use_perf },
+		{ 20, move_task }, { 20, signal_task }, { 10, use_perf }, { 20, use_cgroup },
 		{ 4, start_visitor }, { 2, start_child }, { 1, replace_pet },
 	};
 

@@ -17,6 +17,10 @@ void copy_to_slot(int fd);
 void make_session(void);
 void make_call(void);
 
+/* wild_cgroups.c */
+int open_any_cgroup(void);
+void use_cgroup(void);
+
 /* wild_files.c */
 void prepare_files(void);
 void keep_mapping(void *start, size_t size);

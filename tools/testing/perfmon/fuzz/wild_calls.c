@@ -2,6 +2,8 @@
 /* The wild actor's commands: each well-formed, until call() mangles it. */
 #include "wild.h"
 
+#define WIDE	(PFM_FL_SYSTEM_WIDE | PFM_FL_CGROUP)
+
 /* The context, interface and set that the next command is for */
 static __thread struct {
 	int fd;
@@ -13,6 +15,11 @@ static __thread struct {
 static uint64_t some_pmds(void)
 {
 	return one_in(2) ? 0 : random64() & pmu()->pmds;
+}
+
+static int some_levels(void)
+{
+	return PICK(USER, USER, USER, USER | KERNEL, KERNEL);
 }
 
 static uint64_t some_period(void)
@@ -32,13 +39,16 @@ static void fill_pmd(struct pfarg_pmd *pmd)
 	pmd->reg_ovfl_switch_cnt = below(4);
 	pmd->reg_reset_pmds[0] = some_pmds();
 	pmd->reg_smpl_pmds[0] = some_pmds();
+	if (!next.v20 && one_in(8)) {
+		pmd->reg_flags |= PFM_REGFL_COUNTERS;
+		pmd->reg_counters = PICK(random64(), random64(), BIT(below(20)), edge_value());
+	}
 }
 
 static void write_events(void)
 {
-	int levels = PICK(USER, USER, USER, USER | KERNEL, KERNEL);
 	struct pfarg_pmc pmcs[MAX_ELEMENTS];
-	int count = pmcs_for(pmcs, next.set, next.counters, levels);
+	int count = pmcs_for(pmcs, next.set, next.counters, some_levels());
 	struct pfarg_pmd like = {};
 
 	fill_pmd(&like);
@@ -74,7 +84,12 @@ static void read_counts(void)
 
 static void load_somewhere(void)
 {
-	load(next.fd, next.v20, one_in(4) ? below(nr_cpus() + 1) : any_task(), next.set);
+	int cgroup = one_in(8) ? open_any_cgroup() : -1;
+	int target = cgroup >= 0 ? cgroup : one_in(4) ? below(nr_cpus() + 1) : any_task();
+
+	load(next.fd, next.v20, target, next.set);
+	if (cgroup >= 0)
+		close(cgroup);
 }
 
 static void start(void)
@@ -110,6 +125,25 @@ static void ask_context(void)
 		call_with(next.fd, PFM_CMD_GET_STATUS, &status, 1);
 }
 
+static void report_maps(void)
+{
+	struct pfarg_maps maps = { .pid = any_task(), .start = PICK(0, 0, 0, edge_value()) };
+
+	call_with(next.fd, PFM_CMD_REPORT_MAPS, &maps, 1);
+}
+
+static void open_file(void)
+{
+	uint64_t id = PICK(1, 1, below(4), edge_value());
+	int fd = call_with(next.fd, PFM_CMD_OPEN_FILE, &id, 1);
+
+	if (fd < 0)
+		return;
+	if ((fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+		fail("a kept file was not opened read-only");
+	close(fd);
+}
+
 static void use_rare_command(void)
 {
 	struct pfarg_reg reg = { .reg_num = below(20) };
@@ -131,6 +165,7 @@ void make_call(void)
 		{ 8, write_events }, { 3, write_any_pmc }, { 10, write_periods },
 		{ 15, read_counts }, { 8, load_somewhere }, { 15, start }, { 20, change_state },
 		{ 4, change_sets }, { 10, ask_context }, { 3, use_rare_command },
+		{ 2, report_maps }, { 2, open_file },
 	};
 
 	next.fd = any_slot();
@@ -151,22 +186,35 @@ static void fill_set(const struct plan *plan)
 		write_pmcs(next.fd, false, &enable, 1, NULL);
 }
 
-/* Single commands would seldom get a context as far as its first sample. */
-void make_session(void)
+static struct plan wild_plan(void)
 {
 	struct plan plan = random_plan(PEBS_CORE);
-	int nr_sets = plan.v20 || one_in(2) ? 1 : 1 + below(NR_SETS);
 
-	if (!plan.v20 && one_in(16))
-		plan.flags |= PFM_FL_START_ON_EXEC;
-	if (!plan.v20 && one_in(4))
-		plan.flags |= plan.flags & PFM_FL_SYSTEM_WIDE ? PFM_FL_AWAIT_CPU :
-								PFM_FL_LIMIT_WAIT;
-	next.v20 = plan.v20;
-	next.fd = create(&plan);
+	if (plan.v20)
+		return plan;
+
+	if (one_in(4)) {
+		plan.flags &= PFM_FL_USAGE | PFM_FL_OVFL_NO_MSG;
+		plan.flags |= PICK(PFM_FL_SYSTEM_WIDE, PFM_FL_SYSTEM_WIDE | PFM_FL_ALL_CPUS,
+				   PFM_FL_CGROUP, PFM_FL_CGROUP);
+		if (plan.format || one_in(2))
+			plan.flags |= PFM_FL_RECORDS | PICK(0, PFM_FL_KEEP_FILES);
+	}
+	if (plan.flags & PFM_FL_SYSTEM_WIDE)
+		plan.flags |= PICK(0, 0, 0, PFM_FL_AWAIT_CPU);
+	else if (!(plan.flags & PFM_FL_CGROUP))
+		plan.flags |= (one_in(16) ? PFM_FL_START_ON_EXEC : 0) |
+			      (one_in(16) ? PFM_FL_ALL_THREADS : 0) |
+			      (one_in(4) ? PFM_FL_LIMIT_WAIT : 0);
+	return plan;
+}
+
+static void build_session(struct plan *plan, int nr_sets, uint32_t target)
+{
+	next.fd = create(plan);
 	if (next.fd < 0)
 		return;
-	keep_mapping(plan.mapping, plan.size);
+	keep_mapping(plan->mapping, plan->size);
 
 	for (next.set = nr_sets; next.set--;) {
 		struct pfarg_setdesc set = random_set();
@@ -174,17 +222,75 @@ void make_session(void)
 		set.set_id = next.set;
 		if (nr_sets > 1)
 			call_with(next.fd, PFM_CMD_CREATE_EVTSETS, &set, 1);
-		fill_set(&plan);
+		fill_set(plan);
 	}
+	load(next.fd, plan->v20, target, 0);
+}
 
-	next.set = 0;
-	if (plan.flags & PFM_FL_SYSTEM_WIDE)
-		load(next.fd, plan.v20, plan.v20 ? gettid() : below(nr_cpus()), 0);
+/* The same in one call */
+static void open_session(const struct plan *plan, int nr_sets, uint32_t target)
+{
+	struct create_request request = request_for(plan);
+	struct pfarg_pmc pmcs[NR_SETS * MAX_ELEMENTS];
+	struct pfarg_pmd pmds[NR_SETS * MAX_ELEMENTS];
+	struct pfarg_setdesc sets[NR_SETS];
+	struct pfarg_open open = {
+		.create		= request.head,
+		.load.load_pid	= target,
+		.smpl_arg	= (uintptr_t)&request.dfl,
+		.sets		= (uintptr_t)sets,
+		.pmcs		= (uintptr_t)pmcs,
+		.pmds		= (uintptr_t)pmds,
+		.nr_sets	= nr_sets > 1 ? nr_sets : 0,
+		.flags		= PICK(0, 0, 0, PFM_OPEN_SELF) | PICK(0, PFM_OPEN_START),
+	};
+
+	for (int set = 0; set < nr_sets; set++) {
+		uint64_t counters = random_counters() | (plan->format >= PEBS ? BIT(INSNS) : 0);
+
+		sets[set] = random_set();
+		sets[set].set_id = set;
+		open.nr_pmcs += pmcs_for(pmcs + open.nr_pmcs, set, counters, some_levels());
+		open.nr_pmds += pmds_for(pmds + open.nr_pmds, set, counters);
+		if (plan->format >= PEBS && pmu()->pebs_pmc)
+			pmcs[open.nr_pmcs++] = (struct pfarg_pmc){ pmu()->pebs_pmc, set, 0, 1 };
+	}
+	for (unsigned int i = 0; i < open.nr_pmds; i++)
+		fill_pmd(&pmds[i]);
+
+	/* Nobody can free this thread from a context that is not yet in a slot. */
+	if (plan->flags & PFM_FL_RECORDS)
+		open.create.ctx.ctx_flags |= plan->flags & WIDE ? 0 : PFM_FL_LIMIT_WAIT;
+	open.create.ctx.ctx_max_wait %= 20 * MS;
+	next.fd = call_with(-1, PFM_CMD_OPEN, &open, 1);
+}
+
+/* Single commands would seldom get a context as far as its first sample. */
+void make_session(void)
+{
+	struct plan plan = wild_plan();
+	int nr_sets = plan.v20 || one_in(2) ? 1 : 1 + below(NR_SETS);
+	int target = plan.flags & PFM_FL_CGROUP ? open_any_cgroup() :
+		     !(plan.flags & PFM_FL_SYSTEM_WIDE) ? any_task() :
+		     plan.v20 ? gettid() : below(nr_cpus());
+
+	next.v20 = plan.v20;
+	if (!plan.v20 && one_in(3))
+		open_session(&plan, nr_sets, target);
 	else
-		load(next.fd, plan.v20, any_task(), 0);
+		build_session(&plan, nr_sets, target);
+	if (plan.flags & PFM_FL_CGROUP)
+		close(target);
+	if (next.fd < 0)
+		return;
 
 	/* Until it is in a slot, nobody could free this thread from its own context. */
 	copy_to_slot(next.fd);
+	next.set = 0;
 	start();
+	if (plan.flags & PFM_FL_KEEP_FILES) {
+		report_maps();
+		open_file();
+	}
 	close(next.fd);
 }
