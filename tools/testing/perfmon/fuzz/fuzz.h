@@ -21,7 +21,8 @@
 
 enum phase {
 	PHASE_SENTINEL,		/* one session must stay exact among the others */
-	PHASE_SYSTEM,		/* its counter is free for them */
+	PHASE_CROWD,		/* many must, and compete with the others for counters */
+	PHASE_ALONE,		/* the crowd has the machine, so every refusal is foreseen */
 	PHASE_MODULES,		/* the descriptions come and go */
 };
 
@@ -40,6 +41,7 @@ struct board {
 	atomic_ulong calls;
 	atomic_ulong predicted;
 	atomic_ulong exact_counts;
+	atomic_ulong busy, full, displaced;	/* what the crowd's sessions met */
 	atomic_bool sentinel_ready;
 	atomic_bool over;
 };
@@ -143,6 +145,8 @@ bool run_round(uint64_t seed, uint64_t number);
 /* The actors */
 void run_sentinel(void);
 void run_modelled(void);
+void make_crowd_cgroups(void);
+void run_crowd(void);
 void delegate_cgroup(void);
 void run_wild(void);
 void run_chaos(const pid_t *actors, int count);

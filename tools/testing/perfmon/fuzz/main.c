@@ -124,6 +124,8 @@ int main(int argc, char **argv)
 	printf("# %lu calls, %lu accepted, %lu predictions, %lu exact counts, %ld s\n",
 	       board->calls, accepted, board->predicted, board->exact_counts,
 	       (long)(time(NULL) - start));
+	printf("# the crowd met %lu EBUSY, %lu ENOSPC and %lu displacements\n",
+	       board->busy, board->full, board->displaced);
 	printf("%s 1 %llu rounds of seed %llu\n", good ? "ok" : "not ok", (unsigned long long)done,
 	       (unsigned long long)seed);
 	printf("%s 2 every command was accepted at least once\n", deep ? "ok" : "not ok");

@@ -66,7 +66,7 @@ int model_read_pmd(const struct model *m, const struct pfarg_pmd *pmd)
 	return m->sets[pmd->reg_set].used & BIT(pmd->reg_num) ? 0 : -EINVAL;
 }
 
-/* Whether counters are left for it is not for this model to say. */
+/* Whether counters are left for it is not for this model to say; see rules.c. */
 int model_load(const struct model *m, enum target_kind target, uint16_t set)
 {
 	bool system_wide = m->plan.flags & PFM_FL_SYSTEM_WIDE;

@@ -32,10 +32,13 @@ static bool has_neighbour(enum target_kind target)
 /* Refusals that depend on what others hold at this very moment. The holder must be possible. */
 static bool lost_to_others(int result, enum target_kind target)
 {
+	bool crowd = this_round.phase == PHASE_CROWD;
 	const char *reason = pfm_reason();
 
 	if (!target || target == MISSING)
 		return false;
+	if (result == -ENOSPC)
+		return target == SOME_CPU && crowd;
 	if (result == -EINVAL && strstr(reason, "offline"))
 		return this_round.hotplug;
 	if (result != -EBUSY)
@@ -44,9 +47,9 @@ static bool lost_to_others(int result, enum target_kind target)
 	if (strstr(reason, "CPU-wide perf event") || strstr(reason, "NMI watchdog"))
 		return this_round.rivals;
 	if (strstr(reason, "per-thread session"))
-		return target == SOME_CPU ? !this_round.user : has_neighbour(target);
+		return target == SOME_CPU ? crowd || !this_round.user : has_neighbour(target);
 	if (strstr(reason, "system-wide session") || strstr(reason, "cgroup session"))
-		return !this_round.user || this_round.paranoia <= 0;
+		return crowd || !this_round.user || this_round.paranoia <= 0;
 	return false;
 }
 

@@ -19,8 +19,8 @@ static int nr_actors;
 static void plan_round(uint64_t seed, uint64_t number)
 {
 	static const enum phase phases[] = {
-		PHASE_SENTINEL, PHASE_SYSTEM, PHASE_SENTINEL, PHASE_MODULES,
-		PHASE_SENTINEL, PHASE_SYSTEM,
+		PHASE_SENTINEL, PHASE_CROWD, PHASE_ALONE, PHASE_MODULES,
+		PHASE_SENTINEL, PHASE_CROWD, PHASE_ALONE,
 	};
 
 	seed_random(seed);
@@ -33,6 +33,7 @@ static void plan_round(uint64_t seed, uint64_t number)
 		.hotplug	= one_in(3),
 		.rivals		= one_in(2),
 	};
+	this_round.hotplug &= this_round.phase != PHASE_ALONE;
 	if (tracing)
 		printf("# round %llu: phase %d, user %d, paranoia %d, hotplug %d, rivals %d\n",
 		       (unsigned long long)number, this_round.phase, this_round.user,
@@ -43,6 +44,8 @@ static void plan_round(uint64_t seed, uint64_t number)
 static pid_t start_actor(const char *name, void (*run)(void), rlim_t locked_memory)
 {
 	int ours = must(open("/proc/self/ns/pid", O_RDONLY));
+	/* The crowd drops its privileges by itself, for some of its sessions. */
+	uid_t user = run == run_crowd ? 0 : this_round.user;
 	pid_t pid;
 
 	must(unshare(CLONE_NEWPID));
@@ -56,8 +59,9 @@ static pid_t start_actor(const char *name, void (*run)(void), rlim_t locked_memo
 		must(prctl(PR_SET_SECUREBITS, SECBIT_NOROOT));
 		if (run == run_wild)
 			delegate_cgroup();
-		become(this_round.user,
-		       this_round.user ? 0 : BIT(CAP_PERFMON) | BIT(CAP_SYS_ADMIN));
+		if (run == run_crowd)
+			make_crowd_cgroups();
+		become(user, user ? 0 : BIT(CAP_PERFMON) | BIT(CAP_SYS_ADMIN));
 		run();
 		_exit(0);
 	}
@@ -159,12 +163,21 @@ static bool nothing_is_left(void)
 	return false;
 }
 
+/* Its only rival is the watchdog, which keeps the same counter all along. */
+static bool run_alone(void)
+{
+	change_setting(WATCHDOG, this_round.rivals ? "1" : "0");
+	return ends_well(start_actor("crowd", run_crowd, RLIM_INFINITY), "crowd");
+}
+
 static bool run_together(void)
 {
-	pid_t sentinel = 0, modelled[2] = {}, wild, chaos;
+	pid_t sentinel = 0, crowd = 0, modelled[2] = {}, wild, chaos;
 	bool good = true;
 	siginfo_t info;
 
+	if (this_round.phase == PHASE_CROWD)
+		crowd = start_actor("crowd", run_crowd, RLIM_INFINITY);
 	if (this_round.phase == PHASE_SENTINEL) {
 		sentinel = start_actor("sentinel", run_sentinel, RLIM_INFINITY);
 		while (!board->sentinel_ready && !has_ended(sentinel, &info))
@@ -177,6 +190,7 @@ static bool run_together(void)
 
 	for (size_t i = 0; i < ARRAY_SIZE(modelled) && modelled[i]; i++)
 		good &= ends_well(modelled[i], "modelled actor");
+	good &= !crowd || ends_well(crowd, "crowd");
 	/* Its threads can all come to wait for each other, but must be killable. */
 	if (!await(wild, WILD_PATIENCE, &info))
 		kill(wild, SIGKILL);
@@ -200,7 +214,7 @@ bool run_round(uint64_t seed, uint64_t number)
 	nr_actors = 0;
 	pmu();
 
-	good = run_together();
+	good = this_round.phase == PHASE_ALONE ? run_alone() : run_together();
 	while (waitpid(-1, NULL, WNOHANG) > 0)
 		;
 
