@@ -19,8 +19,8 @@ static int nr_actors;
 static void plan_round(uint64_t seed, uint64_t number)
 {
 	static const enum phase phases[] = {
-		PHASE_SENTINEL, PHASE_SYSTEM, PHASE_SENTINEL, PHASE_MODULES,
-		PHASE_SENTINEL, PHASE_SYSTEM,
+		PHASE_SENTINEL, PHASE_CROWD, PHASE_ALONE, PHASE_MODULES,
+		PHASE_SENTINEL, PHASE_CROWD, PHASE_ALONE,
 	};
 
 	seed_random(seed);
@@ -33,6 +33,7 @@ static void plan_round(uint64_t seed, uint64_t number)
 		.hotplug	= one_in(3),
 		.rivals		= one_in(2),
 	};
+	this_round.hotplug &= this_round.phase != PHASE_ALONE;
 	if (tracing)
 		printf("# round %llu: phase %d, user %d, paranoia %d, hotplug %d, rivals %d\n",
 		       (unsigned long long)number, this_round.phase, this_round.user,
@@ -43,6 +44,8 @@ static void plan_round(uint64_t seed, uint64_t number)
 static pid_t start_actor(const char *name, void (*run)(void), rlim_t locked_memory)
 {
 	int ours = must(open("/proc/self/ns/pid", O_RDONLY));
+	/* The crowd drops its privileges by itself, for some of its sessions. */
+	uid_t user = run == run_crowd ? 0 : this_round.user;
 	pid_t pid;
 
 	must(unshare(CLONE_NEWPID));
@@ -54,8 +57,11 @@ static pid_t start_actor(const char *name, void (*run)(void), rlim_t locked_memo
 		must(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ locked_memory, locked_memory }));
 		/* Or root would regain capabilities by an exec, which ends its monitoring. */
 		must(prctl(PR_SET_SECUREBITS, SECBIT_NOROOT));
-		become(this_round.user,
-		       this_round.user ? 0 : BIT(CAP_PERFMON) | BIT(CAP_SYS_ADMIN));
+		if (run == run_wild)
+			delegate_cgroup();
+		if (run == run_crowd)
+			make_crowd_cgroups();
+		become(user, user ? 0 : BIT(CAP_PERFMON) | BIT(CAP_SYS_ADMIN));
 		run();
 		_exit(0);
 	}
@@ -129,10 +135,19 @@ static uint64_t description_users(void)
 	return access(path, F_OK) ? 0 : number_in(path);
 }
 
+/* A session holds its cgroup, which then cannot finish dying. */
+static uint64_t dying_cgroups(void)
+{
+	const char *line = strstr(read_text("/sys/fs/cgroup/cgroup.stat"), "nr_dying_descendants");
+
+	check(line);
+	return strtoull(strchr(line, ' '), NULL, 10);
+}
+
 static uint64_t leftovers(void)
 {
 	return task_sessions() + number_in(SYSFS "sys_sessions_count") + buffer_bytes() +
-	       description_users();
+	       description_users() + dying_cgroups();
 }
 
 /* Descriptors that were in a socket are closed a little later. */
@@ -143,25 +158,26 @@ static bool nothing_is_left(void)
 			return true;
 		usleep(TICK_US);
 	}
-	printf("# a context, a session or a buffer is left:\n%s\n", read_text("/proc/perfmon"));
+	printf("# a context, a session, a buffer or a cgroup is left:\n%s\n",
+	       read_text("/proc/perfmon"));
 	return false;
 }
 
-bool run_round(uint64_t seed, uint64_t number)
+/* Its only rival is the watchdog, which keeps the same counter all along. */
+static bool run_alone(void)
 {
-	pid_t sentinel = 0, modelled[2] = {}, wild, chaos;
-	char paranoia[12];
+	change_setting(WATCHDOG, this_round.rivals ? "1" : "0");
+	return ends_well(start_actor("crowd", run_crowd, RLIM_INFINITY), "crowd");
+}
+
+static bool run_together(void)
+{
+	pid_t sentinel = 0, crowd = 0, modelled[2] = {}, wild, chaos;
 	bool good = true;
 	siginfo_t info;
 
-	plan_round(seed, number);
-	snprintf(paranoia, sizeof(paranoia), "%d", this_round.paranoia);
-	change_setting(PARANOID, paranoia);
-	board->sentinel_ready = false;
-	board->over = false;
-	nr_actors = 0;
-	pmu();
-
+	if (this_round.phase == PHASE_CROWD)
+		crowd = start_actor("crowd", run_crowd, RLIM_INFINITY);
 	if (this_round.phase == PHASE_SENTINEL) {
 		sentinel = start_actor("sentinel", run_sentinel, RLIM_INFINITY);
 		while (!board->sentinel_ready && !has_ended(sentinel, &info))
@@ -174,6 +190,7 @@ bool run_round(uint64_t seed, uint64_t number)
 
 	for (size_t i = 0; i < ARRAY_SIZE(modelled) && modelled[i]; i++)
 		good &= ends_well(modelled[i], "modelled actor");
+	good &= !crowd || ends_well(crowd, "crowd");
 	/* Its threads can all come to wait for each other, but must be killable. */
 	if (!await(wild, WILD_PATIENCE, &info))
 		kill(wild, SIGKILL);
@@ -181,9 +198,27 @@ bool run_round(uint64_t seed, uint64_t number)
 
 	board->over = true;
 	good &= ends_well(chaos, "chaos") && (!sentinel || ends_well(sentinel, "sentinel"));
+	return good;
+}
+
+bool run_round(uint64_t seed, uint64_t number)
+{
+	char paranoia[12];
+	bool good;
+
+	plan_round(seed, number);
+	snprintf(paranoia, sizeof(paranoia), "%d", this_round.paranoia);
+	change_setting(PARANOID, paranoia);
+	board->sentinel_ready = false;
+	board->over = false;
+	nr_actors = 0;
+	pmu();
+
+	good = this_round.phase == PHASE_ALONE ? run_alone() : run_together();
 	while (waitpid(-1, NULL, WNOHANG) > 0)
 		;
 
+	remove_cgroups();
 	must(write_text(SYSFS "debug", "0"));
 	restore_settings();
 	return good && nothing_is_left();
