@@ -88,8 +88,9 @@ TEST(refused_load_keeps_the_old_message)
 
 	count_loop(fd, 1000);
 	must(pfm_unload_context(fd));
-	load_self(counting(0, ALL_COUNTERS));
-	EXPECT_REFUSED(try_load(fd, gettid()), EEXIST, "already has");
+	for (int i = 0; i < PFM_MAX_CONTEXTS; i++)
+		load_self(must(try_context(0)));
+	EXPECT_REFUSED(try_load(fd, gettid()), ENOSPC, "already has");
 	EXPECT_TRUE(readable_within(fd, 0));
 }
 
