@@ -6,7 +6,7 @@
 
 #define PERIOD		10007
 #define MAX_CPUS	64
-#define MIB		(1 << 20)
+#define MIB		(1024 * 1024)
 
 /* What a reader has seen so far */
 struct digest {
@@ -46,18 +46,18 @@ static const union record *digest_next(int fd, struct digest *seen)
 
 	switch (head->type) {
 	case PFM_REC_COUNTS:
-		check(head->tid < MAX_CPUS);
+		check(head->pid == PFM_PID_CPU && head->tid < MAX_CPUS);
 		seen->events[head->tid] = record->counts.events[0];
 		seen->lost[head->tid] = totals_of(record).gaps.lost_samples;
-		/* fallthrough */
+		break;
 	case PFM_REC_SAMPLES:
 		check(head->pid == PFM_PID_CPU);
 		break;
 	case PFM_REC_ROUND:
-		check(head->time > seen->round);
+		check(head->size == sizeof(*head) && head->time > seen->round);
 		seen->round = head->time;
 		seen->rounds++;
-		/* fallthrough */
+		break;
 	case PFM_MSG_END:
 		check(head->size == sizeof(*head));
 		break;

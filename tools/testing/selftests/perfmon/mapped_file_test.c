@@ -229,12 +229,12 @@ TEST_F(report, agrees_with_proc)
 	while ((line = strsep(&text, "\n"))) {
 		unsigned long long start, end, offset, inode;
 		const union record *record;
-		unsigned int major, minor;
 		char rights[5];
-		int name;
+		int fields, name;
 
-		ASSERT_EQ(7, sscanf(line, "%llx-%llx %4s %llx %x:%x %llu %n", &start, &end, rights,
-				    &offset, &major, &minor, &inode, &name));
+		fields = sscanf(line, "%llx-%llx %4s %llx %*s %llu %n", &start, &end, rights,
+				&offset, &inode, &name);
+		ASSERT_EQ(5, fields);
 		if (rights[2] != 'x' || is_kernel_address(start))
 			continue;
 

@@ -234,10 +234,15 @@ static struct pfm_usage own_usage(void)
 }
 
 /* @marks are from before and after the start, and before and after the reading. */
-#define EXPECT_BETWEEN(marks, usage, field) do {				\
-	EXPECT_GE((usage).field, (marks)[2].field - (marks)[1].field);		\
-	EXPECT_LE((usage).field, (marks)[3].field - (marks)[0].field);		\
-} while (0)
+static bool lies_between(const struct pfm_usage *marks, struct pfm_usage usage, int which)
+{
+	uint64_t values[4][NR_FIGURES], ours[NR_FIGURES];
+
+	memcpy(values, marks, sizeof(values));
+	memcpy(ours, &usage, sizeof(ours));
+	return ours[which] >= values[2][which] - values[1][which] &&
+	       ours[which] <= values[3][which] - values[0][which];
+}
 
 TEST(running_thread_agrees_with_getrusage)
 {
@@ -254,8 +259,8 @@ TEST(running_thread_agrees_with_getrusage)
 	usage = status_of(fd).usage;
 	marks[3] = own_usage();
 
-	EXPECT_BETWEEN(marks, usage, faults);
-	EXPECT_BETWEEN(marks, usage, switches);
+	EXPECT_TRUE(lies_between(marks, usage, FAULTS));
+	EXPECT_TRUE(lies_between(marks, usage, SWITCHES));
 	EXPECT_EQ(nr_cpus() > 1 ? MOVES : 0, usage.migrations);
 }
 
@@ -282,10 +287,10 @@ TEST(cpu_agrees_with_perf)
 	usage = status_of(fd).usage;
 	marks[3] = read_perf(perf);
 
-	EXPECT_BETWEEN(marks, usage, cpu_ns);
-	EXPECT_BETWEEN(marks, usage, faults);
-	EXPECT_BETWEEN(marks, usage, switches);
-	EXPECT_BETWEEN(marks, usage, migrations);
+	EXPECT_TRUE(lies_between(marks, usage, TIME));
+	EXPECT_TRUE(lies_between(marks, usage, FAULTS));
+	EXPECT_TRUE(lies_between(marks, usage, SWITCHES));
+	EXPECT_TRUE(lies_between(marks, usage, MIGRATIONS));
 	EXPECT_GE(usage.faults, PAGES);
 	EXPECT_GE(usage.migrations, MOVES / 2);
 }

@@ -3,12 +3,10 @@
 #include "helpers.h"
 #include "harness.h"
 #include "records.h"
-
-#include <linux/perf_event.h>
+#include "stack_loops.h"
 
 #define BUFFER		(256 * 1024)
 #define STACK		64
-#define MAGIC		0x5eed0000UL
 
 /* As in <asm/perf_regs.h> on a 64-bit kernel, whose high registers 32-bit programs lack */
 #define X86_BX		1
@@ -24,44 +22,6 @@
 
 /* Where each of REGS lies in a sample */
 enum { BX, DX, SI, SP, IP, R15, NR_REGS };
-
-#ifdef __x86_64__
-#define OWN_ABI		PERF_SAMPLE_REGS_ABI_64
-#define SWAP_STACKS	"xchg %%rdi, %%rsp\n"
-#define SET_R15		"mov %%rbx, %%r15\n"
-#define ENTER_KERNEL	"syscall\n"
-#define CLOBBERS	"rax", "rcx", "r11", "r15", "memory"
-#else
-#define OWN_ABI		PERF_SAMPLE_REGS_ABI_32
-#define SWAP_STACKS	"xchg %%edi, %%esp\n"
-#define SET_R15		""
-#define ENTER_KERNEL	"int $0x80\n"
-#define CLOBBERS	"eax", "memory"
-#endif
-
-#define LABEL(name)	".globl " #name "\n.hidden " #name "\n" #name ":\n"
-
-/* Loop on another stack, with known registers; a round is four instructions. */
-#define DEFINE_LOOP(name, second)						\
-extern const char name##_start[], name##_middle[], name##_end[];		\
-static __attribute__((noipa)) void name(const void *stack, unsigned long n)	\
-{										\
-	asm volatile(SET_R15 SWAP_STACKS					\
-		     LABEL(name##_start)					\
-		     "mov %[call], %%eax\n"					\
-		     second							\
-		     LABEL(name##_middle)					\
-		     "dec %[n]\n"						\
-		     "jnz " #name "_start\n"					\
-		     LABEL(name##_end)						\
-		     SWAP_STACKS						\
-		     : "+D" (stack), [n] "+S" (n)				\
-		     : "b" (MAGIC), "d" (MAGIC + 1), [call] "i" (SYS_getppid)	\
-		     : CLOBBERS);						\
-}
-
-DEFINE_LOOP(spin, "nop\n")
-DEFINE_LOOP(call, ENTER_KERNEL)
 
 static int try_stack(uint32_t flags, uint64_t size, uint64_t regs, uint64_t stack_size)
 {
