@@ -81,7 +81,7 @@ static inline void pfm_task_exec(struct linux_binprm *bprm)
 }
 
 /*
- * After mmap() or mprotect(), with mmap_lock no longer held. @addr may be an error.
+ * After a call that may map code, with mmap_lock no longer held. @addr may be an error.
  * With @many mappings it can wait for user space, so no other lock may be held.
  */
 static inline void pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot,

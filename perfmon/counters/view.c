@@ -12,8 +12,7 @@
 #define PFM_EMULATED_INDEX	0x10000000
 #define PFM_VIEW_ID_SHIFT	8
 
-static_assert(PFM_VIEW_PMDS >= PFM_NR_REGS);
-static_assert(BITS_PER_TYPE(u64) > PFM_MAX_CONTEXTS);
+static_assert(PFM_VIEW_PMDS >= PFM_NR_REGS && PFM_MAX_CONTEXTS < 64);
 
 static void pfm_clear_view(struct pfm_view *view)
 {

@@ -297,7 +297,8 @@ int pfm_place_pmd(struct pfm_context *ctx, const struct pfarg_pmd *req, unsigned
 	bool periodic = parts & PFM_PMD_VALUES ? pfm_is_periodic(req) : was_periodic;
 
 	if (pfm_named_pmds(req) & ~set->regs.used_pmds || periodic > was_periodic ||
-	    (parts & PFM_PMD_SAMPLING && req->reg_counters != set->regs.pmds[req->reg_num].counters))
+	    (parts & PFM_PMD_SAMPLING &&
+	     req->reg_counters != set->regs.pmds[req->reg_num].counters))
 		return pfm_change_loaded_set(ctx, &change);
 
 	/* Others can now share its counter. If this fails it only keeps that to itself. */

@@ -10,7 +10,8 @@
 # Its vmlinux is the text of its sources, and it notes each one it "compiles".
 make_miniature()
 {
-	mkdir -p linux ours/{perfmon,patches/linux-6.12}
+	mkdir -p linux ours/{perfmon,patches/linux-6.12,tools/testing/perfmon/ia64/mock}
+	touch ours/tools/testing/perfmon/ia64/mock/hooks.patch
 	echo one >linux/one.c
 	echo two >linux/two.c
 	cat >linux/Makefile <<-'END'

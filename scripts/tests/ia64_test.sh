@@ -27,7 +27,7 @@ test_kernel_has_perfmon()
 test_selftests_link()
 {
 	mkdir -p "$OUTPUT"
-	cp "$ROOT"/tools/testing/perfmon/ia64/* .
+	cp "$ROOT"/tools/testing/perfmon/ia64/{Makefile,*.[chS]} .
 	PATH+=:$("$ROOT/scripts/build-cross")
 	ln -s "$image/include" headers
 	make -s O=. HEADERS=headers

@@ -99,8 +99,9 @@ struct pfm_user_stack_smpl_arg {
 
 /**
  * struct pfm_user_stack - what follows each entry of that format, and its PMDs
- * @abi: a PERF_SAMPLE_REGS_ABI_* value. NONE for a kernel thread, whose
- *	registers are 0.
+ * @abi: a PERF_SAMPLE_REGS_ABI_* value. With NONE the registers are 0 and there is
+ *	no stack: the task is a kernel thread or exiting, or the kernel was saving
+ *	or restoring its registers.
  * @stack_size: the bytes of stack that could be read; a multiple of 8.
  * @words: the thread's user-mode registers, lowest number first; then its stack,
  *	from the stack pointer upwards.
