@@ -31,21 +31,18 @@ static inline bool pfm_has_reg(u64 regs, u32 num)
 }
 
 /**
- * struct pfm_pmd - what a program has written to a data register
- * @initial: its value. The other fields are as in &struct pfarg_pmd.
- * @long_reset: see above.
+ * struct pfm_pmd - what a program has said of the overflows of a data register
+ * @long_reset: as in &struct pfarg_pmd, like the other fields.
  * @short_reset: see above.
  * @reset_pmds: see above.
  * @smpl_pmds: see above.
  * @eventid: see above.
  * @random_mask: see above.
  * @switch_count: see above.
- * @counters: where it may be placed, or 0 if the program has not said.
  * @seed: see above.
  * @random: whether it has %PFM_REGFL_RANDOM.
  */
 struct pfm_pmd {
-	u64	initial;
 	u64	long_reset;
 	u64	short_reset;
 	u64	reset_pmds;
@@ -53,7 +50,6 @@ struct pfm_pmd {
 	u64	eventid;
 	u64	random_mask;
 	u64	switch_count;
-	u64	counters;
 	u32	seed;
 	bool	random;
 };
@@ -62,7 +58,7 @@ struct pfm_pmd {
  * struct pfm_registers - what a program has written to one event set
  * @pmu: the description that gives the numbers their meaning.
  * @pmcs: by number.
- * @pmds: by number. Only those in use are initialised.
+ * @pmds: by number.
  * @used_pmds: the PMDs that count and can be read.
  * @precise_pmds: those of them whose samples the hardware stores.
  * @id: the set's.
@@ -70,7 +66,7 @@ struct pfm_pmd {
 struct pfm_registers {
 	const struct pfm_pmu	*pmu;
 	u64			*pmcs;
-	struct pfm_pmd		*pmds;
+	const struct pfm_pmd	*pmds;
 	u64			used_pmds;
 	u64			precise_pmds;
 	u16			id;

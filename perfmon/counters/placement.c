@@ -85,7 +85,7 @@ static bool pfm_can_stay(const struct pfm_set *set, const struct pfm_request *en
 		return false;
 
 	for (const struct pfm_request *req = pfm_requests; req < end; req++) {
-		u64 named = set->regs.pmds[req->pmd].counters ?: U64_MAX;
+		u64 named = set->counters[req->pmd] ?: U64_MAX;
 
 		if (!(req->counters & named & ~(firm->counters | yielding->counters)))
 			return false;
@@ -98,7 +98,7 @@ static void pfm_widen_requests(const struct pfm_set *set, struct pfm_request *en
 	const struct pfm_pmu *pmu = set->regs.pmu;
 
 	for (struct pfm_request *req = pfm_requests; req < end; req++) {
-		u64 named = set->regs.pmds[req->pmd].counters;
+		u64 named = set->counters[req->pmd];
 
 		if (pmu->ops->counters_for)
 			req->counters = pmu->ops->counters_for(pmu, req->pmd, req->event, named);

@@ -2,7 +2,8 @@
 /*
  * Event sets in memory. Values come here checked, so no write can fail.
  *
- * A set is one object: the structure, then its PMDs, its PMCs and its own tally.
+ * A set is one object: the structure, then its choice of counters, its PMCs and its own
+ * tally. What it says of overflows is another, which a set that only counts does without.
  */
 #include <linux/slab.h>
 
@@ -11,10 +12,11 @@
 /* No counter reaches an overflow from further away than this. */
 #define PFM_LONGEST_PERIOD	BIT_ULL(62)
 
+static const struct pfm_pmd pfm_plain_pmds[PFM_NR_REGS];
+
 static size_t pfm_tally_offset(const struct pfm_pmu *pmu)
 {
-	return sizeof(struct pfm_set) + fls64(pmu->pmd_mask) * sizeof(struct pfm_pmd) +
-	       fls64(pmu->pmc_mask) * sizeof(u64);
+	return sizeof(struct pfm_set) + (fls64(pmu->pmd_mask) + fls64(pmu->pmc_mask)) * sizeof(u64);
 }
 
 size_t pfm_set_size(const struct pfm_pmu *pmu)
@@ -25,8 +27,9 @@ size_t pfm_set_size(const struct pfm_pmu *pmu)
 static void pfm_locate_parts(struct pfm_set *set, const struct pfm_pmu *pmu)
 {
 	set->regs.pmu = pmu;
-	set->regs.pmds = (struct pfm_pmd *)(set + 1);
-	set->regs.pmcs = (u64 *)&set->regs.pmds[fls64(pmu->pmd_mask)];
+	set->own_pmds = NULL;
+	set->counters = (u64 *)(set + 1);
+	set->regs.pmcs = set->counters + fls64(pmu->pmd_mask);
 	set->tally = (void *)set + pfm_tally_offset(pmu);
 }
 
@@ -51,6 +54,9 @@ void pfm_reset_set(struct pfm_set *set, u32 flags, u64 timeout)
 	const struct pfm_pmu *pmu = set->regs.pmu;
 	unsigned int num;
 
+	kfree(set->own_pmds);
+	set->own_pmds = NULL;
+	set->regs.pmds = pfm_plain_pmds;
 	set->flags = flags;
 	/* Historical programs ask for one tick of the clock, which is now 1 ns. */
 	set->timeout = flags & PFM_SETFL_TIME_SWITCH ? max_t(u64, timeout, PFM_MIN_TIMEOUT) : 0;
@@ -101,6 +107,7 @@ struct pfm_set *pfm_add_set(struct pfm_setup *setup, u16 id, u32 flags, u64 time
 
 void pfm_free_set(struct pfm_set *set)
 {
+	kfree(set->own_pmds);
 	kmem_cache_free(set->regs.pmu->set_cache, set);
 }
 
@@ -122,7 +129,7 @@ void pfm_free_sets(struct pfm_setup *setup)
 		pfm_free_set(set);
 }
 
-/* A draft on which to try a change. Its tally is not initialised. */
+/* A draft on which to try a change. Its tally is not initialised, and regs.pmds is borrowed. */
 struct pfm_set *pfm_copy_set(const struct pfm_set *set)
 {
 	const struct pfm_pmu *pmu = set->regs.pmu;
@@ -135,25 +142,26 @@ struct pfm_set *pfm_copy_set(const struct pfm_set *set)
 	return copy;
 }
 
-static void pfm_begin_count(struct pfm_count *count, const struct pfm_pmd *pmd)
+static void pfm_begin_count(struct pfm_count *count, const struct pfm_pmd *pmd, u64 initial)
 {
 	*count = (struct pfm_count){
-		.value		= pmd->initial,
-		.bias		= pmd->initial,
-		.last_reset	= pmd->initial,
+		.value		= initial,
+		.bias		= initial,
+		.last_reset	= initial,
 		.switch_left	= pmd->switch_count,
 		.seed		= pmd->seed,
 	};
 }
 
-/* Make @tally one in which @set has counted nothing. */
+/* Make @tally one in which @set has counted nothing. A template's own is never reset. */
 void pfm_begin_tally(struct pfm_tally *tally, const struct pfm_set *set)
 {
 	unsigned int num;
 
 	*tally = (struct pfm_tally){ .turn_end = set->timeout };
 	pfm_for_each_reg(num, set->regs.used_pmds)
-		pfm_begin_count(&tally->counts[num], &set->regs.pmds[num]);
+		pfm_begin_count(&tally->counts[num], &set->regs.pmds[num],
+				set->tally->counts[num].last_reset);
 }
 
 /* Put @pmds to use; those that are new begin at zero. */
@@ -162,7 +170,7 @@ void pfm_use_pmds(struct pfm_set *set, u64 pmds)
 	unsigned int num;
 
 	pfm_for_each_reg(num, pmds & ~set->regs.used_pmds) {
-		set->regs.pmds[num] = (struct pfm_pmd){};
+		set->counters[num] = 0;
 		set->tally->counts[num] = (struct pfm_count){};
 	}
 	set->regs.used_pmds |= pmds;
@@ -216,42 +224,57 @@ bool pfm_is_periodic(const struct pfarg_pmd *req)
 	       -PFM_LONGEST_PERIOD;
 }
 
-static void pfm_set_values(struct pfm_set *set, const struct pfarg_pmd *req)
+/* Before pfm_set_pmd(), which cannot sleep. Returns false if there is no memory. */
+bool pfm_make_room_for_pmd(struct pfm_set *set, const struct pfarg_pmd *req)
 {
-	struct pfm_pmd *pmd = &set->regs.pmds[req->reg_num];
-	u64 bit = BIT_ULL(req->reg_num);
+	if (set->own_pmds ||
+	    !(req->reg_long_reset | req->reg_short_reset | req->reg_ovfl_switch_cnt |
+	      req->reg_reset_pmds[0] | req->reg_smpl_pmds[0] | req->reg_smpl_eventid |
+	      req->reg_random_mask | req->reg_random_seed | (req->reg_flags & PFM_REGFL_RANDOM)))
+		return true;
 
-	pmd->initial = req->reg_value;
-	pmd->long_reset = req->reg_long_reset;
-	pmd->short_reset = req->reg_short_reset;
-	pmd->switch_count = req->reg_ovfl_switch_cnt;
-	pmd->random_mask = req->reg_random_mask;
-	pmd->seed = req->reg_random_seed;
-	pfm_assign(&set->periodic_pmds, bit, pfm_is_periodic(req) ? U64_MAX : 0);
-
-	pfm_begin_count(&set->tally->counts[req->reg_num], pmd);
-	set->tally->pending &= ~bit;
-	set->tally->unreset &= ~bit;
+	set->own_pmds = kcalloc(fls64(set->regs.pmu->pmd_mask), sizeof(*set->own_pmds),
+				GFP_KERNEL_ACCOUNT);
+	return set->own_pmds;
 }
 
-static void pfm_set_sampling(struct pfm_set *set, const struct pfarg_pmd *req)
+static void pfm_describe_overflows(struct pfm_pmd *pmd, const struct pfarg_pmd *req,
+				   unsigned int parts)
 {
-	struct pfm_pmd *pmd = &set->regs.pmds[req->reg_num];
-
-	pmd->reset_pmds = req->reg_reset_pmds[0];
-	pmd->smpl_pmds = req->reg_smpl_pmds[0];
-	pmd->eventid = req->reg_smpl_eventid;
-	pmd->counters = req->reg_counters;
-	pmd->random = req->reg_flags & PFM_REGFL_RANDOM;
-	pfm_assign(&set->notify_pmds, BIT_ULL(req->reg_num),
-		   req->reg_flags & PFM_REGFL_OVFL_NOTIFY ? U64_MAX : 0);
+	if (parts & PFM_PMD_VALUES) {
+		pmd->long_reset = req->reg_long_reset;
+		pmd->short_reset = req->reg_short_reset;
+		pmd->switch_count = req->reg_ovfl_switch_cnt;
+		pmd->random_mask = req->reg_random_mask;
+		pmd->seed = req->reg_random_seed;
+	}
+	if (parts & PFM_PMD_SAMPLING) {
+		pmd->reset_pmds = req->reg_reset_pmds[0];
+		pmd->smpl_pmds = req->reg_smpl_pmds[0];
+		pmd->eventid = req->reg_smpl_eventid;
+		pmd->random = req->reg_flags & PFM_REGFL_RANDOM;
+	}
 }
 
 void pfm_set_pmd(struct pfm_set *set, const struct pfarg_pmd *req, unsigned int parts)
 {
-	pfm_use_pmds(set, BIT_ULL(req->reg_num) | req->reg_reset_pmds[0] | req->reg_smpl_pmds[0]);
-	if (parts & PFM_PMD_VALUES)
-		pfm_set_values(set, req);
-	if (parts & PFM_PMD_SAMPLING)
-		pfm_set_sampling(set, req);
+	unsigned int num = req->reg_num;
+	u64 bit = BIT_ULL(num);
+
+	pfm_use_pmds(set, bit | req->reg_reset_pmds[0] | req->reg_smpl_pmds[0]);
+	if (set->own_pmds) {
+		set->regs.pmds = set->own_pmds;
+		pfm_describe_overflows(&set->own_pmds[num], req, parts);
+	}
+	if (parts & PFM_PMD_VALUES) {
+		pfm_assign(&set->periodic_pmds, bit, pfm_is_periodic(req) ? U64_MAX : 0);
+		pfm_begin_count(&set->tally->counts[num], &set->regs.pmds[num], req->reg_value);
+		set->tally->pending &= ~bit;
+		set->tally->unreset &= ~bit;
+	}
+	if (parts & PFM_PMD_SAMPLING) {
+		set->counters[num] = req->reg_counters;
+		pfm_assign(&set->notify_pmds, bit,
+			   req->reg_flags & PFM_REGFL_OVFL_NOTIFY ? U64_MAX : 0);
+	}
 }

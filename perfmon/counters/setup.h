@@ -48,6 +48,8 @@ struct pfm_tally {
  * @named_precise: the PMDs that are precise if they are in use.
  * @tally: the context's own. A sole monitor counts in it, and several add to it as
  *	they end.
+ * @counters: by PMD in use, where it may be placed; 0 if the program has not said.
+ * @own_pmds: what regs.pmds points to once it is not all zeros; NULL until then.
  * @node: in the tree of its set-up.
  */
 struct pfm_set {
@@ -62,6 +64,8 @@ struct pfm_set {
 	u64			periodic_pmds;
 	u64			named_precise;
 	struct pfm_tally	*tally;
+	u64			*counters;
+	struct pfm_pmd		*own_pmds;
 	struct rb_node		node;
 };
 
@@ -136,6 +140,7 @@ u64 pfm_pmds_counting(const struct pfm_pmu *pmu, unsigned int pmc, u64 value, bo
 bool pfm_is_periodic(const struct pfarg_pmd *req);
 void pfm_use_pmds(struct pfm_set *set, u64 pmds);
 void pfm_set_pmc(struct pfm_set *set, const struct pfarg_pmc *req, bool wide);
+bool pfm_make_room_for_pmd(struct pfm_set *set, const struct pfarg_pmd *req);
 void pfm_set_pmd(struct pfm_set *set, const struct pfarg_pmd *req, unsigned int parts);
 void pfm_begin_tally(struct pfm_tally *tally, const struct pfm_set *set);
 

@@ -252,7 +252,7 @@ static int pfm_check_values(struct pfm_context *ctx, const struct pfm_set *set,
 int pfm_check_pmd(struct pfm_context *ctx, struct pfarg_pmd *req, unsigned int parts)
 {
 	int err = pfm_check_pmd_exists(ctx->setup.pmu, req->reg_num);
-	const struct pfm_set *set;
+	struct pfm_set *set;
 
 	if (err)
 		return err;
@@ -264,6 +264,8 @@ int pfm_check_pmd(struct pfm_context *ctx, struct pfarg_pmd *req, unsigned int p
 		err = pfm_check_sampling(ctx, set, req);
 	if (!err && parts & PFM_PMD_VALUES)
 		err = pfm_check_values(ctx, set, req);
+	if (!err && !pfm_make_room_for_pmd(set, req))
+		err = pfm_no_memory();
 	return err;
 }
 
@@ -283,7 +285,7 @@ static void pfm_change_needs(struct pfm_set *set, const struct pfm_set_change *c
 		set->periodic_pmds |= (u64)pfm_is_periodic(req) << req->reg_num;
 	}
 	if (change->parts & PFM_PMD_SAMPLING)
-		set->regs.pmds[req->reg_num].counters = req->reg_counters;
+		set->counters[req->reg_num] = req->reg_counters;
 }
 
 /* Get a loaded context the counters that the checked @req will need. */
@@ -297,8 +299,7 @@ int pfm_place_pmd(struct pfm_context *ctx, const struct pfarg_pmd *req, unsigned
 	bool periodic = parts & PFM_PMD_VALUES ? pfm_is_periodic(req) : was_periodic;
 
 	if (pfm_named_pmds(req) & ~set->regs.used_pmds || periodic > was_periodic ||
-	    (parts & PFM_PMD_SAMPLING &&
-	     req->reg_counters != set->regs.pmds[req->reg_num].counters))
+	    (parts & PFM_PMD_SAMPLING && req->reg_counters != set->counters[req->reg_num]))
 		return pfm_change_loaded_set(ctx, &change);
 
 	/* Others can now share its counter. If this fails it only keeps that to itself. */
