@@ -12,7 +12,8 @@
 #define PFM_EMULATED_INDEX	0x10000000
 #define PFM_VIEW_ID_SHIFT	8
 
-static_assert(PFM_VIEW_PMDS >= PFM_NR_REGS && PFM_MAX_CONTEXTS < 64);
+static_assert(PFM_VIEW_PMDS >= PFM_NR_REGS);
+static_assert(PFM_MAX_CONTEXTS < BITS_PER_LONG_LONG);
 
 static void pfm_clear_view(struct pfm_view *view)
 {

@@ -89,7 +89,7 @@ test_known_image_needs_no_lock()
 	exec {held}>cache/locks/linux-6.12-normal
 	flock "$held"
 	echo first >ours/perfmon/a.c
-	mkdir ours/{Documentation,tools}
+	mkdir -p ours/{Documentation,tools}
 	touch ours/{Documentation,tools}/new
 	expect_build "one two first" ""
 }

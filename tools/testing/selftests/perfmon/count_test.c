@@ -52,6 +52,12 @@ TEST(privilege_levels)
 	must(try_program(fd, 0, BIT(INSNS), USER | KERNEL));
 	must(try_program(fd, 0, BIT(INSNS2), KERNEL));
 	load_self(fd);
+
+	/* Counters are read one after another, which evens out only once they all run. */
+	move_to(0, 0);
+	count_loop(fd, 1);
+	set_count(fd, INSNS, 0);
+	set_count(fd, INSNS2, 0);
 	count_loop(fd, N);
 	EXPECT_LT(0, count_of(fd, INSNS2));
 	excess = count_of(fd, INSNS) - count_of(fd, INSNS2) - LOOP_INSNS(N);
