@@ -86,7 +86,7 @@ inline int pfm_invoke(const struct pfm_command *command, struct pfm_context *ctx
 {
 	int err;
 
-	if (command->run_bare && (!narg || !(command->needs & PFM_COUNTED)))
+	if (unlikely(command->run_bare) && (!narg || !(command->needs & PFM_COUNTED)))
 		return pfm_run_locked(command, ctx, NULL, 0);
 
 	/* Every command takes one element. */

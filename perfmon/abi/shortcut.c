@@ -23,7 +23,7 @@ static __always_inline bool pfm_take_shortcut(unsigned int fd, bool start)
 		return false;
 
 	pfm_for_each_live(mon, cpu) {
-		if (unlikely(mon->handle != file || mon->masked))
+		if (unlikely(mon->handle != file || (start && mon->masked)))
 			continue;
 		pfm_lock_cpu(cpu);
 		if (start)

@@ -83,7 +83,7 @@ DECLARE_PER_CPU(struct pfm_cpu, pfm_cpu);
 static inline bool pfm_is_live_here(const struct pfm_monitor *mon)
 {
 	pfm_for_each_live(live, this_cpu_ptr(&pfm_cpu)) {
-		if (live == mon)
+		if (likely(live == mon))
 			return true;
 	}
 	return false;

@@ -11,7 +11,8 @@ static __always_inline void pfm_unlock_cpu(struct pfm_cpu *cpu)
 {
 	barrier();
 	WRITE_ONCE(cpu->locked, false);
-	if (unlikely(READ_ONCE(cpu->unfinished)))
+	barrier();
+	if (unlikely(cpu->unfinished))
 		pfm_finish_unlock();
 }
 

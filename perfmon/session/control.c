@@ -16,7 +16,7 @@ static void pfm_set_gate(struct pfm_monitor *mon, void *open)
 
 static void pfm_start_sole(struct pfm_monitor *mon, void *unused)
 {
-	mon->handle = pfm_context_of(mon)->file;
+	mon->handle = mon->counts_usage ? NULL : pfm_context_of(mon)->file;
 	pfm_start_monitor(mon, NULL);
 }
 

@@ -4,7 +4,7 @@
  */
 #include <linux/nospec.h>
 
-#include "../counters/start.h"
+#include "../counters/pin.h"
 #include "../host/reason.h"
 #include "read.h"
 #include "registers.h"
@@ -18,14 +18,16 @@ struct pfm_readings {
 };
 
 /* From the sets' own tallies. If @mon is not NULL, it counts in those. */
-static __always_inline void pfm_take_readings(struct pfm_monitor *mon, void *arg)
+static __always_inline void pfm_take_readings(struct pfm_cpu *cpu, struct pfm_monitor *mon,
+					      struct pfm_readings *readings)
 {
-	const struct pfm_set *running = mon && mon->running ? mon->set : NULL;
-	struct pfm_readings *readings = arg;
+	const struct pfm_set *running = NULL;
 	struct pfm_reading *reading = readings->first;
 
-	if (likely(running))
-		pfm_read_counters(this_cpu_ptr(&pfm_cpu), mon->plan->counters);
+	if (likely(mon && mon->running)) {
+		running = mon->set;
+		pfm_read_counters(cpu, mon->plan->counters);
+	}
 	do {
 		const struct pfm_set *set = pfm_find_set(readings->setup, reading->set_id);
 		unsigned long num = reading->num;
@@ -38,10 +40,17 @@ static __always_inline void pfm_take_readings(struct pfm_monitor *mon, void *arg
 
 		num = array_index_nospec(num, PFM_NR_REGS);
 		count = &set->tally->counts[num];
-		reading->value = count->value + (set == running ? pfm_running_offset(mon, num) : 0);
+		reading->value = count->value;
+		if (likely(set == running))
+			reading->value += cpu->offsets[mon->plan->counter_of[num]];
 		reading->last_reset = count->last_reset;
 		reading->switch_left = count->switch_left;
 	} while (++reading < readings->end);
+}
+
+static void pfm_read_pinned(struct pfm_monitor *mon, void *readings)
+{
+	pfm_take_readings(this_cpu_ptr(&pfm_cpu), mon, readings);
 }
 
 static void pfm_add_events(struct pfm_monitor *mon, void *arg)
@@ -61,7 +70,7 @@ static void pfm_read_all_monitors(struct pfm_context *ctx, struct pfm_readings *
 {
 	struct pfm_monitor *mon;
 
-	pfm_take_readings(NULL, readings);
+	pfm_take_readings(NULL, NULL, readings);
 	pfm_for_each_monitor(mon, &ctx->claim)
 		pfm_edit(mon, pfm_add_events, readings);
 }
@@ -84,7 +93,7 @@ pfm_read_locked(struct pfm_context *ctx, struct pfm_reading *first, struct pfm_r
 
 	guard(mutex)(&ctx->mutex);
 	if (ctx->sole)
-		pfm_pin(ctx->sole, PFM_AS_IT_IS, pfm_take_readings, &readings);
+		pfm_pin(ctx->sole, PFM_AS_IT_IS, pfm_read_pinned, &readings);
 	else
 		pfm_read_all_monitors(ctx, &readings);
 	if (readings.end != end)
@@ -114,7 +123,7 @@ struct pfm_reading *pfm_read_pmds(struct pfm_context *ctx, struct pfm_reading *f
 		if (unlikely(!pfm_is_live_here(&ctx->own)))
 			break;
 		pfm_lock_cpu(cpu);
-		pfm_take_readings(&ctx->own, &readings);
+		pfm_take_readings(cpu, &ctx->own, &readings);
 		pfm_unlock_cpu(cpu);
 		if (likely(readings.end == end))
 			return end;
