@@ -21,7 +21,7 @@ void __pfm_task_exec(struct linux_binprm *bprm);
 void __pfm_task_map(unsigned long addr, unsigned long len, unsigned long prot, bool many);
 void __pfm_task_exit(void);
 void __pfm_task_free(struct task_struct *task);
-void __pfm_cgroup_attach(struct task_struct *task);
+void __pfm_cgroup_attach(struct task_struct *task, bool process);
 
 #ifdef CONFIG_PERFMON
 
@@ -98,11 +98,11 @@ static inline void pfm_task_exit(void)
 		__pfm_task_exit();
 }
 
-/* @task, or its whole process, may have moved to another cgroup, even while it runs. */
-static inline void pfm_cgroup_attach(struct task_struct *task)
+/* @task, or its whole @process, has moved to another version 2 cgroup, even while it runs. */
+static inline void pfm_cgroup_attach(struct task_struct *task, bool process)
 {
 	if (pfm_hooks_on())
-		__pfm_cgroup_attach(task);
+		__pfm_cgroup_attach(task, process);
 }
 
 #endif /* _LINUX_PERFMON_H */

@@ -252,8 +252,9 @@ void pfm_move(struct pfm_monitor *mon)
 		return;
 
 	/* A search looks at all its threads, so they do not each make one. */
-	if (!claim->failed_move || jiffies - claim->failed_move >= PFM_MOVE_RETRY) {
-		guard(mutex)(&pfm_claim_mutex);
+	scoped_guard(mutex, &pfm_claim_mutex) {
+		if (claim->failed_move && jiffies - claim->failed_move < PFM_MOVE_RETRY)
+			break;
 		claim->failed_move = pfm_place_claim(claim, NULL, NULL, NULL, NULL, false) ?
 				     jiffies : 0;
 	}

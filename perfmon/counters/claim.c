@@ -192,13 +192,16 @@ static void pfm_outrank(const struct pfm_placement *placement)
 	}
 }
 
-/* No wide claim is left, so the others can switch by differences again. */
+/* A wide claim has ended. After the last, the others can switch by differences again. */
 static void pfm_end_outranking(void)
 {
-	const struct pfm_claim *other;
+	struct pfm_claim *other;
 
-	list_for_each_entry(other, &pfm_thread_claims, node)
-		WRITE_ONCE(other->placement->outranked, false);
+	list_for_each_entry(other, &pfm_thread_claims, node) {
+		other->failed_move = 0;
+		if (!pfm_nr_wide_claims)
+			WRITE_ONCE(other->placement->outranked, false);
+	}
 }
 
 static void pfm_go_idle(struct work_struct *work)
@@ -250,7 +253,7 @@ void pfm_end_claim(struct pfm_claim *claim)
 	claim->placement = NULL;
 	claim->failed_move = 0;
 
-	if (pfm_is_wide(claim) && !pfm_nr_wide_claims)
+	if (pfm_is_wide(claim))
 		pfm_end_outranking();
 	if (pfm_nr_thread_claims || pfm_nr_wide_claims)
 		return;

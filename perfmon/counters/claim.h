@@ -17,7 +17,8 @@
  * @node: among all claims that have a placement.
  * @monitors: those that are attached, oldest first.
  * @nr_monitors: their number.
- * @failed_move: in jiffies, when it last found no other counters; or 0.
+ * @failed_move: in jiffies, when it last found no other counters, or 0. This needs
+ *	only the claim mutex.
  *
  * The fields before @placement are set before the first monitor is attached. The
  * others change under both the context's mutex and the claim mutex.

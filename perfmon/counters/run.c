@@ -281,6 +281,11 @@ void pfm_resume_fully(struct pfm_cpu *cpu, struct pfm_monitor *mon, u64 now)
 /* The interrupt has masked @mon, or ended its set's turn. */
 static noinline void pfm_redirect(struct pfm_cpu *cpu, struct pfm_monitor *mon)
 {
+	/* They have been read, but may get events that do not stand still. */
+	if (cpu->enabled) {
+		cpu->enabled = 0;
+		static_call(pfm_op_enable)(0);
+	}
 	cpu->wanted &= ~mon->private | pfm_shared_now(cpu, mon);
 	pfm_account(mon, sched_clock_noinstr());
 	pfm_catch_up(mon);

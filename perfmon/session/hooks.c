@@ -307,9 +307,9 @@ void __pfm_task_exit(void)
 	pfm_tell_listeners(current, pfm_exit_for_listener, NULL);
 }
 
-void __pfm_cgroup_attach(struct task_struct *task)
+void __pfm_cgroup_attach(struct task_struct *task, bool process)
 {
-	pfm_announce_move(task);
+	pfm_announce_move(task, process);
 	pfm_recheck_cgroups();
 }
 

@@ -142,18 +142,15 @@ static unsigned int pfm_get_threads(struct task_struct *leader, struct task_stru
 	return count;
 }
 
-/*
- * @task has moved, and its new cgroup's listeners were not told what it did elsewhere.
- * A leader stands for its process, even when it has exited itself.
- */
-void pfm_announce_move(struct task_struct *task)
+/* @task or its @process has moved, and the new cgroup's listeners do not know it. */
+void pfm_announce_move(struct task_struct *task, bool process)
 {
 	struct task_struct **threads;
 	unsigned int count;
 
 	if (!pfm_has_listeners())
 		return;
-	if (!thread_group_leader(task))
+	if (!process)
 		return pfm_tell(PFM_FL_CGROUP, task, pfm_announce, NULL);
 
 	/* Telling sleeps, and the list of threads cannot be walked across that. */

@@ -12,6 +12,6 @@ void pfm_begin_listening(struct pfm_context *ctx);
 void pfm_end_listening(struct pfm_context *ctx);
 bool pfm_has_listeners(void);
 void pfm_tell_listeners(struct task_struct *task, pfm_tell_fn tell, const void *arg);
-void pfm_announce_move(struct task_struct *task);
+void pfm_announce_move(struct task_struct *task, bool process);
 
 #endif /* _PERFMON_SESSION_WIDE_H */

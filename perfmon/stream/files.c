@@ -98,10 +98,11 @@ static bool pfm_same_mappers(const struct pfm_file *a, const struct pfm_file *b)
 	       (pfm_is_peer(a->mapper, b->mapper) && pfm_is_peer(b->mapper, a->mapper));
 }
 
+/* Only in the newer half, so that the id lasts until its record has been read. */
 static u64 pfm_find_file(struct pfm_files *files, const struct pfm_file *new,
 			 const struct path *path)
 {
-	for (u64 id = files->last_id; pfm_has_id(files, id); id--) {
+	for (u64 id = files->last_id; id && files->last_id - id < PFM_MAX_KEPT_FILES / 2; id--) {
 		struct pfm_file *file = pfm_file_with_id(files, id);
 
 		if (file->dentry == new->dentry && pfm_same_mappers(file, new) &&

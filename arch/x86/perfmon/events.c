@@ -216,11 +216,12 @@ u64 pfm_x86_event(const struct pfm_registers *set, unsigned int num)
 	if (!(event & ARCH_PERFMON_EVENTSEL_ENABLE) || !(event & EVENTSEL_LEVELS))
 		return 0;
 
-	if (!(event & (ARCH_PERFMON_EVENTSEL_OS | ARCH_PERFMON_EVENTSEL_ANY)))
-		event |= PFM_EVENT_USER_ONLY;
-
-	/* Its selector depends on whether SVM is on, so each start has to look. */
-	return event & AMD64_EVENTSEL_HOSTONLY ? event | PFM_EVENT_ALONE : event;
+	/* Its selector depends on whether SVM is on, so each start and interrupt has to look. */
+	if (event & AMD64_EVENTSEL_HOSTONLY)
+		return event | PFM_EVENT_ALONE;
+	if (event & (ARCH_PERFMON_EVENTSEL_OS | ARCH_PERFMON_EVENTSEL_ANY))
+		return event;
+	return event | PFM_EVENT_USER_ONLY;
 }
 
 static u64 pfm_x86_fixed_counter_for(u64 event)

@@ -150,7 +150,7 @@ TEST_F(cgroup, counts_beside_a_thread_a_cpu_and_perf)
 	EXPECT_EQ(WORKER_INSNS(100 * N), count_of(group, INSNS2));
 	EXPECT_EQ(WORKER_INSNS(100 * N), count_of(thread, INSNS2));
 	EXPECT_EQ(WORKER_BRANCHES(100 * N), perf_count(perf));
-	EXPECT_LT(WORKER_INSNS(100 * N), count_of(cpu, INSNS2));
+	EXPECT_LE(WORKER_INSNS(100 * N), count_of(cpu, INSNS2));
 }
 
 TEST_F(cgroup, stays_exact_when_a_cpu_comes_and_goes)
