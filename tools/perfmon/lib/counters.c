@@ -12,6 +12,7 @@
 #include <perfmon/events.h>
 
 #include "internal.h"
+#include "terms.h"
 
 struct pfm_counters {
 	int fd;
@@ -64,7 +65,7 @@ static int parse_list(const char *list, struct pfm_event *events)
 	while (rest && count >= 0) {
 		if (count == PFM_MAX_EVENTS)
 			count = pfm_refuse(ENOSPC, "too many events: more than %d", PFM_MAX_EVENTS);
-		else if (pfm_event_parse(strsep(&rest, ","), PFM_LEVEL_USER, &events[count++]))
+		else if (pfm_event_parse(pfm_next_name(&rest), PFM_LEVEL_USER, &events[count++]))
 			count = -1;
 	}
 	free(copy);

@@ -12,6 +12,7 @@
 #include "internal.h"
 #include "names.h"
 #include "suggest.h"
+#include "terms.h"
 #include "x86.h"
 
 #define NAME_SIZE sizeof(((struct pfm_event *)0)->name)
@@ -23,6 +24,9 @@ static const char *const synonyms[NR_BASICS][4] = {
 	{ "BRANCHES", "BRANCH_INSTRUCTIONS_RETIRED", "RETIRED_BRANCH_INSTRUCTIONS",
 	  "BR_INST_RETIRED:ALL_BRANCHES" },
 };
+
+/* perf's other names for them */
+static const char *const long_names[NR_BASICS] = { "", "CPU-CYCLES", "BRANCH-INSTRUCTIONS" };
 
 #define NR_COLUMNS	ARRAY_SIZE(*synonyms)
 
@@ -110,6 +114,10 @@ static int refuse_unknown(const char *name)
 	pfm_event_info_t event = {};
 	char hint[PFM_MAX_REASON];
 
+	/* A name of perf's is near to many events that mean something else. */
+	if (memchr(name, '-', near.length))
+		return pfm_refuse(ENOENT, "unknown event '%s'", name);
+
 	for (size_t i = 0; i < NR_BASICS; i++)
 		pfm_suggest(&near, synonyms[i][0]);
 	while (pfm_next_event(&event))
@@ -153,7 +161,7 @@ static int tidy(const char *text, char *name)
 				  NAME_SIZE - 1);
 	for (size_t i = 0; i < length; i++) {
 		/* libpfm4 would stop at a comma, and a reason must stay printable. */
-		if (text[i] == ',' || text[i] < ' ' || text[i] > '~')
+		if ((text[i] == ',' && !memchr(text, '/', i)) || text[i] < ' ' || text[i] > '~')
 			return pfm_refuse(EINVAL, "an event's name cannot hold the byte 0x%02x",
 					  (unsigned char)text[i]);
 		name[i] = text[i] >= 'a' && text[i] <= 'z' ? text[i] - 'a' + 'A' : text[i];
@@ -185,6 +193,11 @@ static const char *local_name(size_t row, size_t column)
 	return NULL;
 }
 
+static bool has_stem(const char *name, size_t length, const char *stem)
+{
+	return length && !strncmp(name, stem, length) && !stem[length];
+}
+
 /*
  * Change a synonym that this processor does not use into one that it does.
  * Returns the event if it is one that libpfm4 lacks here.
@@ -197,8 +210,8 @@ static const struct basic_event *localize(char *name)
 
 	for (size_t row = 0; row < NR_BASICS; row++) {
 		for (size_t column = 0; column < NR_COLUMNS; column++) {
-			if (strncmp(name, synonyms[row][column], length) ||
-			    synonyms[row][column][length])
+			if (!has_stem(name, length, synonyms[row][column]) &&
+			    (column || !has_stem(name, length, long_names[row])))
 				continue;
 			local = local_name(row, column);
 			basic = local ? NULL : basic_event(row);
@@ -219,6 +232,17 @@ static bool is_core_pmu(pfm_pmu_t id)
 	return id == host_pmu.pmu || (!pfm_get_pmu_info(id, &pmu) && pmu.type == PFM_PMU_TYPE_CORE);
 }
 
+/* libpfm4 wants a colon before each modifier. @copy has room for one more character. */
+static const char *split_levels(const char *name, char *copy)
+{
+	const char *last = strrchr(name, ':');
+
+	if (!last || (strcmp(last, ":UK") && strcmp(last, ":KU")))
+		return name;
+	sprintf(copy, "%.*s:U:K", (int)(last - name), name);
+	return copy;
+}
+
 /* Fill in @event's select from libpfm4's tables. */
 static int look_up(struct pfm_event *event, unsigned int levels, bool *precise)
 {
@@ -228,12 +252,14 @@ static int look_up(struct pfm_event *event, unsigned int levels, bool *precise)
 	pfm_pmu_encode_arg_t encoding = {
 		.size = sizeof(encoding), .codes = codes, .count = ARRAY_SIZE(codes),
 	};
+	char copy[NAME_SIZE + 1];
 	pfm_event_info_t info;
 	int error;
 
 	if (!host_pmu.name)
 		return refuse_unknown(event->name);
-	error = pfm_get_os_event_encoding(event->name, privilege, PFM_OS_NONE, &encoding);
+	error = pfm_get_os_event_encoding(split_levels(event->name, copy), privilege, PFM_OS_NONE,
+					  &encoding);
 	if (error == PFM_ERR_NOTFOUND)
 		return refuse_unknown(event->name);
 	if (error)
@@ -263,7 +289,9 @@ int pfm_event_parse(const char *name, unsigned int levels, struct pfm_event *eve
 	initialize();
 	basic = localize(event->name);
 	length = stem_length(event->name);
-	if (basic || pfm_is_raw_code(event->name, length, &code))
+	if (pfm_is_perf_spelling(event->name))
+		error = pfm_encode_perf_spelling(event, levels);
+	else if (basic || pfm_is_raw_code(event->name, length, &code))
 		error = pfm_encode(event, basic ? basic->code : code, event->name + length, levels);
 	else
 		error = look_up(event, levels, &precise);

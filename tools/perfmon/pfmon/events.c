@@ -3,6 +3,7 @@
  * From the options' lists to events.
  */
 #include "../lib/names.h"
+#include "../lib/terms.h"
 #include "../lib/x86.h"
 #include "itanium.h"
 #include "parse.h"
@@ -22,7 +23,7 @@ enum { NAMES, LEVELS, THRESHOLDS, INVERTS, EDGES, GUESTS, HOSTS, LONGS, SHORTS, 
 /* Returns NULL for a missing or empty item. */
 static char *next_item(struct list *list)
 {
-	char *item = list->rest ? parse_trim(strsep(&list->rest, ",")) : "";
+	char *item = list->rest ? parse_trim(pfm_next_name(&list->rest)) : "";
 
 	return *item ? item : NULL;
 }

@@ -4,6 +4,7 @@
  */
 #include <errno.h>
 
+#include "../lib/terms.h"
 #include "../lib/x86.h"
 #include "unit.h"
 
@@ -27,7 +28,7 @@ static const char *place(const struct pfarg_setinfo *available, const char *list
 	int count = 0, nr_pmcs;
 
 	while (rest)
-		if (pfm_event_parse(strsep(&rest, ","), PFM_LEVEL_USER, &events[count++]))
+		if (pfm_event_parse(pfm_next_name(&rest), PFM_LEVEL_USER, &events[count++]))
 			return pfm_reason();
 	nr_pmcs = pfm_events_assign(events, count, available, pmcs);
 	if (nr_pmcs < 0)
@@ -61,6 +62,22 @@ TEST(raw_codes_need_no_table)
 	CHECK_TEXT(place(&core2, "r0"), "no available counter can count R0");
 	CHECK(!strncmp(place(&core2, "read"), "unknown event 'READ'", 20));
 	CHECK_TEXT(place(&core2, "r10000000000000000"), "unknown event 'R10000000000000000'");
+}
+
+TEST(perfs_names_and_levels)
+{
+	assume("core");
+	CHECK_TEXT(place(&core2, "Cpu-Cycles:uk,branch-instructions:KU,cpu/config=0x14/k"),
+		   "UNHALTED_CORE_CYCLES:UK@17 BRANCH_INSTRUCTIONS_RETIRED:KU@1 CPU/CONFIG=0X14/K@0 pmc1=0x5300c4 pmc0=0x520014 pmc16=0x30 ");
+	CHECK_TEXT(place(&core2, "LLC-load-misses"),
+		   "LLC-LOAD-MISSES: perf's cache events are not supported; give the processor's own event");
+	CHECK(errno == EOPNOTSUPP);
+	CHECK_TEXT(place(&core2, "cpu-clock"), "unknown event 'CPU-CLOCK'");
+	CHECK_TEXT(place(&core2, "cpu/config=1,cycles"),
+		   "CPU/CONFIG=1,CYCLES lacks its closing slash");
+	CHECK_TEXT(place(&core2, "cpu/config=-1/"), "CPU/CONFIG=-1/: '-1' is not a number");
+	CHECK_TEXT(place(&core2, "msr/tsc/"),
+		   "MSR/TSC/ is not an event of the processor's own PMU, cpu");
 }
 
 TEST(a_threshold_needs_a_general_counter)

@@ -14,6 +14,44 @@ test_portable_names()
 	lines out "100004 $INSNS" "100004 $INSNS"
 }
 
+test_perfs_spellings()
+{
+	local code=0xc4
+
+	[[ $PMU != AMD64 ]] || code=0xc2
+	run 0 pfmon --format=csv -e "CPU/Event=$code, umask=0/u,cpu/instructions/,cpu-cycles" "$SPIN"
+	has out ",\"CPU/EVENT=${code^^},UMASK=0/U\",.*,50001,"
+	has out ",CPU/INSTRUCTIONS/,.*,100004,"
+	has out ",$CYCLES,.*,200006,"
+
+	refused 1 "CPU/UMASK=256/: 256 is too large for UMASK" -e cpu/umask=256/ true
+	refused 1 "CPU/EVNT=1/: this processor has no event or field 'EVNT'" -e cpu/evnt=1/ true
+	refused 1 "Linux knows no STALLED-CYCLES-BACKEND event on this processor" \
+		-e stalled-cycles-backend true
+	[[ $PMU != "Intel architectural" ]] ||
+		refused 1 "CPU/MEM-LOADS/ needs an extra register, which perfmon lacks" \
+			-e cpu/mem-loads/ true
+}
+
+# perf prints the configuration that it works out, and pfmon the whole selector.
+test_terms_are_encoded_as_perf_encodes_them()
+{
+	local events=("event=0xc4,umask=0x1,cmask=010,inv" "branch-instructions,edge") event config
+
+	command -v perf >/dev/null || skip "needs perf"
+	if [[ $PMU == AMD64 ]]; then
+		events+=(cache-misses event=0x1c2)
+	else
+		events+=(bus-cycles)
+	fi
+	for event in "${events[@]}"; do
+		config=$(perf stat -vv -e "cpu/$event/" true 2>&1 | awk '$1 == "config" { print $2 }')
+		[[ $event == *[=,]* ]] && event=cpu/$event/
+		run 0 pfmon -v -e "$event" true
+		has out "=$(printf '%#x' $((config | 0x510000)))[^0-9a-f]"
+	done
+}
+
 test_sampling()
 {
 	run 0 pfmon -e instructions --long-smpl-periods=1001 --smpl-per-function "$SPIN"
