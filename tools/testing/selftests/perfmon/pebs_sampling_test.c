@@ -382,8 +382,9 @@ TEST_F(pebs, stray_records_do_not_reach_the_next_thread)
 TEST_F(pebs, odd_records_stay_within_the_buffer)
 {
 	static const uint64_t groups[] = { 0x0, 0x7 };
-	int device = must(open(MSR_DEVICE, O_WRONLY));
-	bool adaptive = pwrite(device, groups, sizeof(*groups), PEBS_DATA_CFG) > 0;
+	int device = must(open(MSR_DEVICE, O_RDWR));
+	uint64_t proper;
+	bool adaptive = pread(device, &proper, sizeof(proper), PEBS_DATA_CFG) > 0;
 	struct session s = set_up(0, 100, 10, 0);
 
 	move_to(0, 0);
@@ -397,8 +398,10 @@ TEST_F(pebs, odd_records_stay_within_the_buffer)
 
 	for (int i = 0; i < 2 && adaptive; i++) {
 		load_self(s.fd);
+		must(pread(device, &proper, sizeof(proper), PEBS_DATA_CFG));
 		write_msr(device, PEBS_DATA_CFG, groups[i]);
 		count_loop(s.fd, 10000);
+		write_msr(device, PEBS_DATA_CFG, proper);
 		EXPECT_TRUE(is_full(s, 10));
 		EXPECT_TRUE(is_blank_after(s, 10));
 		must(pfm_unload_context(s.fd));

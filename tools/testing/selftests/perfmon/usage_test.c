@@ -290,7 +290,9 @@ TEST(cpu_agrees_with_perf)
 	EXPECT_TRUE(lies_between(marks, usage, TIME));
 	EXPECT_TRUE(lies_between(marks, usage, FAULTS));
 	EXPECT_TRUE(lies_between(marks, usage, SWITCHES));
-	EXPECT_TRUE(lies_between(marks, usage, MIGRATIONS));
+	/* perf counts a move when the task next runs, so a bystander's can fall either side. */
+	EXPECT_GE(2, llabs((int64_t)(marks[3].migrations - marks[0].migrations -
+				     usage.migrations)));
 	EXPECT_GE(usage.faults, PAGES);
 	EXPECT_GE(usage.migrations, MOVES / 2);
 }

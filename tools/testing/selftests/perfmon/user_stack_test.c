@@ -20,6 +20,9 @@
 #define REGS		(BIT(X86_BX) | BIT(X86_DX) | BIT(X86_SI) | BIT(X86_SP) | BIT(X86_IP) | \
 			 BIT(X86_R15))
 
+/* 50 periods of 4,000 instructions, and room for the skid of the last */
+#define SPINS		(50 * 1000 + 500)
+
 /* Where each of REGS lies in a sample */
 enum { BX, DX, SI, SP, IP, R15, NR_REGS };
 
@@ -82,6 +85,12 @@ static bool is_exact(const struct sample *sample, const void *stack, size_t size
 	       sample->user->stack_size == size && !memcmp(sample->stack, stack, size);
 }
 
+/* Skid can carry a sample into a kernel entry, which has no registers, or a switch: no stack. */
+static bool is_bare(const struct sample *sample, const void *stack)
+{
+	return !(sample->user->abi | sample->user->stack_size) || is_exact(sample, stack, 0);
+}
+
 /* Three pages of bytes that differ, and then one that was never touched */
 FIXTURE(stack) {
 	unsigned char *start, *end;
@@ -101,23 +110,29 @@ FIXTURE_TEARDOWN(stack)
 {
 }
 
-/* How many of the samples in spin() are exact. It takes 50 periods. */
+/* How many of the samples in spin() are exact, or among a few that are bare. */
 static int exact_in_spin(const void *stack, size_t asked, size_t expected)
 {
-	int fd = program(try_stack(0, 4 * BUFFER, REGS, asked), USER, 4000, 0), exact = 0;
+	int fd = program(try_stack(0, 4 * BUFFER, REGS, asked), USER, 4000, 0);
+	int exact = 0, bare = 0;
 	const struct pfm_dfl_smpl_hdr *hdr = map_buffer(fd, 4 * BUFFER);
 	struct sample sample = {};
 
 	start_on(fd, gettid());
-	spin(stack, 50 * 1000);
+	spin(stack, SPINS);
 	must(pfm_stop(fd));
 
-	while (next_sample(hdr, NR_REGS, &sample))
-		exact += lies_in(sample.entry->ip, spin_start, spin_end) &&
-			 sample.regs[IP] == sample.entry->ip && is_exact(&sample, stack, expected);
+	while (next_sample(hdr, NR_REGS, &sample)) {
+		if (!lies_in(sample.entry->ip, spin_start, spin_end))
+			continue;
+		if (sample.regs[IP] == sample.entry->ip && is_exact(&sample, stack, expected))
+			exact++;
+		else
+			bare += is_bare(&sample, stack);
+	}
 	munmap((void *)hdr, 4 * BUFFER);
 	close(fd);
-	return exact;
+	return exact + (bare <= 3 ? bare : 0);
 }
 
 TEST_F(stack, from_user_mode)
@@ -196,21 +211,24 @@ TEST_F(stack, no_registers_are_needed)
 TEST_F(stack, large_samples_come_as_records)
 {
 	int fd = program(try_stack(PFM_FL_RECORDS, PFM_MAX_FOLLOWED_BUFFER, REGS, 2 * PAGE_BYTES),
-			 USER, 4000, PFM_REGFL_OVFL_NOTIFY), exact = 0;
+			 USER, 4000, PFM_REGFL_OVFL_NOTIFY), exact = 0, bare = 0;
 	const union record *record;
 
 	start_on(fd, gettid());
-	spin(self->start, 50 * 1000);
+	spin(self->start, SPINS);
 	must(pfm_unload_context(fd));
 
 	while ((record = next_record(fd))->head.type != PFM_MSG_END) {
 		struct sample sample = {};
 
 		while (record->head.type == PFM_REC_SAMPLES &&
-		       next_sample((const void *)record->samples.buffer, NR_REGS, &sample))
+		       next_sample((const void *)record->samples.buffer, NR_REGS, &sample)) {
 			exact += is_exact(&sample, self->start, 2 * PAGE_BYTES);
+			bare += is_bare(&sample, self->start);
+		}
 	}
-	EXPECT_EQ(50, exact);
+	EXPECT_EQ(50, exact + bare);
+	EXPECT_GE(3, bare);
 	EXPECT_EQ(0, status_of(fd).gaps.lost_samples);
 }
 
