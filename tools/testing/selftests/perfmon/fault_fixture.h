@@ -25,7 +25,7 @@ static inline void *before_middle(size_t bytes)
 	return (char *)arena + sizeof(arena[0]) - bytes;
 }
 
-/* Each of its tasks needs a monitor, two sets and a buffer. */
+/* Each of its tasks needs a monitor, with tallies for two sets, and a buffer. */
 static inline int pattern(uint32_t flags)
 {
 	struct pfarg_pmd pmd = period_of(INSNS, PERIOD, PFM_REGFL_OVFL_NOTIFY);

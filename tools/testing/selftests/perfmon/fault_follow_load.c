@@ -86,7 +86,7 @@ static long create_task(int flags)
 	return pid < 0 || flags & CLONE_THREAD ? pid : waitpid(pid, NULL, 0);
 }
 
-#define FOLLOWER_ALLOCATIONS	4	/* the monitor, two sets and the buffer */
+#define FOLLOWER_ALLOCATIONS	3	/* the thread's state, the monitor and the buffer */
 
 /* A task that cannot be given a monitor is still created, and is reported as missed. */
 TEST_F_TIMEOUT(fault, followed_task_forks, TIMEOUT)

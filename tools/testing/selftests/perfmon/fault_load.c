@@ -221,8 +221,9 @@ static void try_all_faults(struct trial trial)
 
 static struct trial trial_of(const struct command *command, int narg)
 {
+	bool loads = command->number == PFM_CMD_LOAD_CONTEXT || command->number == PFM_LOAD_CONTEXT;
 	bool creates = command->number == PFM_CMD_CREATE_CONTEXT ||
-		       command->number == PFM_CREATE_CONTEXT;
+		       command->number == PFM_CREATE_CONTEXT || command->number == PFM_CMD_OPEN;
 	struct trial trial = {
 		.state = PFM_CTX_UNLOADED,
 		.number = command->number,
@@ -230,7 +231,7 @@ static struct trial trial_of(const struct command *command, int narg)
 		.size = narg * command->size,
 		.last = (narg - 1) * command->size,
 		.written = command->flags & COPIES_BACK ? narg * command->size : 0,
-		.allocates = creates,
+		.allocates = creates || loads,
 		.acts_first = command->number == PFM_WRITE_PMCS ||
 			      command->number == PFM_WRITE_PMDS,
 	};
@@ -354,12 +355,17 @@ static int whole_cpu(void)
 	return counting(PFM_FL_SYSTEM_WIDE, ALL_COUNTERS);
 }
 
+static int all_cpus(void)
+{
+	return counting(PFM_FL_SYSTEM_WIDE | PFM_FL_ALL_CPUS, ALL_COUNTERS);
+}
+
 static int with_pebs(void)
 {
 	return pebs_sampling(0, BUFFER, PERIOD);
 }
 
-static void try_loading(int (*context)(void), int number, uint32_t target, bool allocates)
+static void try_loading(int (*context)(void), int number, uint32_t target)
 {
 	struct pfarg_load load = { .load_pid = target };
 
@@ -369,7 +375,7 @@ static void try_loading(int (*context)(void), int number, uint32_t target, bool 
 		.arg = &load,
 		.narg = 1,
 		.size = sizeof(load),
-		.allocates = allocates,
+		.allocates = true,
 	});
 }
 
@@ -377,12 +383,13 @@ TEST_F_TIMEOUT(fault, each_kind_of_session, TIMEOUT)
 {
 	struct worker *worker = new_worker();
 
-	try_loading(whole_cpu, PFM_CMD_LOAD_CONTEXT, 0, false);
-	try_loading(whole_cpu, PFM_LOAD_CONTEXT, gettid(), false);
-	try_loading(unloaded_pattern, PFM_CMD_LOAD_CONTEXT, gettid(), true);
-	try_loading(unloaded_pattern, PFM_CMD_LOAD_CONTEXT, worker->pid, true);
+	try_loading(whole_cpu, PFM_CMD_LOAD_CONTEXT, 0);
+	try_loading(all_cpus, PFM_CMD_LOAD_CONTEXT, 0);
+	try_loading(whole_cpu, PFM_LOAD_CONTEXT, gettid());
+	try_loading(unloaded_pattern, PFM_CMD_LOAD_CONTEXT, gettid());
+	try_loading(unloaded_pattern, PFM_CMD_LOAD_CONTEXT, worker->pid);
 	if (pmu()->pebs_pmc)
-		try_loading(with_pebs, PFM_CMD_LOAD_CONTEXT, worker->pid, true);
+		try_loading(with_pebs, PFM_CMD_LOAD_CONTEXT, worker->pid);
 	try_all_faults((struct trial){ loaded_pattern, .number = PFM_CMD_REPORT });
 	try_all_faults((struct trial){ loaded_pattern, .number = PFM_CMD_UNLOAD_CONTEXT });
 	end_worker(worker);

@@ -6,6 +6,9 @@
 #define PAGES	"/sys/kernel/debug/fail_page_alloc/"
 #define COPIES	"/sys/kernel/debug/fail_usercopy/"
 
+/* The bare name can also be left on a stack that a failed vmalloc() dumps. */
+#define COPY_FAILED	"name fail_usercopy"
+
 /* Opening them while a fault is armed would use it up. */
 static int countdown, kernel_log;
 static pid_t opener;
@@ -55,7 +58,7 @@ enum fault disarm_fault(void)
 	char left[16] = "";
 
 	if (pread(countdown, left, sizeof(left), 0) == 2 && left[0] == '0')
-		fault = logged(kernel_log, "fail_usercopy") ? FAILED_COPY : FAILED_ALLOCATION;
+		fault = logged(kernel_log, COPY_FAILED) ? FAILED_COPY : FAILED_ALLOCATION;
 	while (write(countdown, "0", 1) < 0)
 		check(errno == EFAULT);
 	errno = error;
