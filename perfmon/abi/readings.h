@@ -36,13 +36,15 @@ static __always_inline int pfm_read_elements(struct pfm_context *ctx,
 	while (count) {
 		unsigned int batch = min(count, PFM_READ_BATCH);
 		struct pfm_reading *reading = first, *end = first + batch, *answered;
+		const void __user *next = element;
 
 		if (!user_access_begin(element, batch * layout->size))
 			return pfm_bad_address();
-		for (void __user *next = element; reading < end; next += layout->size) {
-			if (!layout->fetch(reading++, next))
+		do {
+			if (!layout->fetch(reading, next))
 				goto fault;
-		}
+			next += layout->size;
+		} while (++reading < end);
 		user_access_end();
 
 		answered = pfm_read_pmds(ctx, first, end);
