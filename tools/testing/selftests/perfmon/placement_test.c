@@ -78,7 +78,7 @@ TEST_F(placement, a_moved_register_keeps_its_number)
 {
 	int holder = needing(0, BRANCHES, 0), fd = must(try_context(0));
 	struct pfarg_ovfl_msg message;
-	uint64_t seen;
+	uint64_t seen = 0;
 
 	use_general(fd, INSNS, period_of(INSNS, 5 * N, PFM_REGFL_OVFL_NOTIFY));
 	load_self(holder);
