@@ -34,7 +34,7 @@ find_upstream()
 # What our objects need must be theirs, or else in the rest of the guest's kernel.
 build_step()
 {
-	local work=$1 touched ours directories=(perfmon/ arch/ia64/perfmon/)
+	local work=$1 touched ours directories=(perfmon/)
 
 	mapfile -t touched < <(touched_objects <"$2")
 	print_guest_config | configure "$work" allnoconfig
