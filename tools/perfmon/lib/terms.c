@@ -40,7 +40,8 @@ static bool is_cache_event(const char *name)
 
 bool pfm_is_perf_spelling(const char *name)
 {
-	return strchr(name, '/') || is_generic(name) || is_cache_event(name);
+	return strchr(name, '/') ||
+	       (strchr(name, '-') && (is_generic(name) || is_cache_event(name)));
 }
 
 char *pfm_next_name(char **list)
