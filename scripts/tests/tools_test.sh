@@ -25,9 +25,9 @@ test_library_exports_what_its_headers_declare()
 	{
 		sed -En 's|.*/perfmon/[a-z_]+\.h:.* extern [^(]*[ *](\w+) \(.*|\1|p' declared
 		echo __pfm_self_view
-	} | sed 's/$/@@LIBPERFMON/' | sort >wanted
-	nm -D --defined-only "$BUILD/lib/libperfmon.so" | awk '$2 != "A" { print $3 }' |
-		sed 's/_[0-9]*$//' | sort >found
+	} | sed -E 's/$/@@LIBPERFMON_1/; /^pfm_(event_pmd|open|open_file|report_maps)@/s/1$/2/' |
+		sort >wanted
+	nm -D --defined-only "$BUILD/lib/libperfmon.so" | awk '$2 != "A" { print $3 }' | sort >found
 	diff wanted found
 }
 
