@@ -31,6 +31,11 @@ const struct basic_event *pfm_basic_event(enum basic which, bool intel)
 	return &(intel ? of_intel : of_amd)[which];
 }
 
+bool pfm_has_stem(const char *name, size_t length, const char *stem)
+{
+	return length && !strncmp(name, stem, length) && !stem[length];
+}
+
 /* It needs a decimal digit, or READ and REF would count something in silence. */
 bool pfm_is_raw_code(const char *name, int length, uint64_t *code)
 {

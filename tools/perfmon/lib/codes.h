@@ -17,6 +17,9 @@ struct basic_event {
 /* @intel is false for AMD. */
 const struct basic_event *pfm_basic_event(enum basic which, bool intel);
 
+/* Whether the first @length characters of @name are all of @stem */
+bool pfm_has_stem(const char *name, size_t length, const char *stem);
+
 /* Whether the first @length characters of @name are a raw code, such as R00C0 */
 bool pfm_is_raw_code(const char *name, int length, uint64_t *code);
 

@@ -193,11 +193,6 @@ static const char *local_name(size_t row, size_t column)
 	return NULL;
 }
 
-static bool has_stem(const char *name, size_t length, const char *stem)
-{
-	return length && !strncmp(name, stem, length) && !stem[length];
-}
-
 /*
  * Change a synonym that this processor does not use into one that it does.
  * Returns the event if it is one that libpfm4 lacks here.
@@ -210,8 +205,8 @@ static const struct basic_event *localize(char *name)
 
 	for (size_t row = 0; row < NR_BASICS; row++) {
 		for (size_t column = 0; column < NR_COLUMNS; column++) {
-			if (!has_stem(name, length, synonyms[row][column]) &&
-			    (column || !has_stem(name, length, long_names[row])))
+			if (!pfm_has_stem(name, length, synonyms[row][column]) &&
+			    (column || !pfm_has_stem(name, length, long_names[row])))
 				continue;
 			local = local_name(row, column);
 			basic = local ? NULL : basic_event(row);

@@ -27,7 +27,7 @@ static bool is_generic(const char *name)
 	size_t length = strcspn(name, ":");
 
 	for (size_t i = 0; i < ARRAY_SIZE(generic_events); i++)
-		if (!strncmp(name, generic_events[i], length) && !generic_events[i][length])
+		if (pfm_has_stem(name, length, generic_events[i]))
 			return true;
 	return false;
 }

@@ -24,24 +24,8 @@ bool can_make_cgroups(void)
 	       !access(CGROUP_ROOT, W_OK);
 }
 
-/*
- * Linux gives cgroups perf's implicit controller only once the root's controllers
- * have been changed, as systemd does at boot. Until then perf refuses them.
- */
-static void hand_down_perf_controller(void)
-{
-	int fd = open(CGROUP_ROOT "/cgroup.subtree_control", O_RDWR);
-	char first;
-
-	require(fd >= 0);
-	if (!read(fd, &first, 1) && dprintf(fd, "+cpuset") > 0)
-		require(dprintf(fd, "-cpuset") > 0);
-	close(fd);
-}
-
 void make_cgroups(void)
 {
-	hand_down_perf_controller();
 	for (int i = 0; i < NR_CGROUPS; i++) {
 		snprintf(paths[i], sizeof(paths[i]), CGROUP_ROOT "/perfmon-bench.%d.%d",
 			 getpid(), i);
