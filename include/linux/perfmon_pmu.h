@@ -152,7 +152,7 @@ struct pfm_precise {
  * @records_at_once: whether the precise @event is recorded by the overflow of
  *	@counter itself, which otherwise only arms the hardware.
  * @foreign: the counters that another driver keeps on @cpu, or if that is -1, on any
- *	of that @type.
+ *	of that @type. Calls are serialised with each other, and with @rest.
  * @name_foreign: say for whom it keeps @counter.
  * @acquire: take @counters on this CPU; they are then disabled and count nothing.
  *	Fails if another driver keeps one for the whole CPU, unless we @insist.

@@ -50,6 +50,17 @@ unsigned int pfm_count_sessions(bool wide)
 	return wide ? pfm_nr_wide_claims : pfm_nr_thread_claims;
 }
 
+/* Those that another driver keeps on any CPU */
+u64 pfm_foreign_counters(const struct pfm_pmu *pmu)
+{
+	u64 counters = 0;
+
+	guard(mutex)(&pfm_claim_mutex);
+	pfm_for_each_type(type, pmu)
+		counters |= pmu->ops->foreign ? pmu->ops->foreign(-1, type) : 0;
+	return counters;
+}
+
 /* The counters that sessions may want on @cpu: those that keep them, or those that yield */
 u64 pfm_reserved_counters(int cpu, bool yielding)
 {
@@ -151,12 +162,27 @@ static void pfm_spare_extras(const struct pfm_claim *claim, const struct list_he
 	}
 }
 
-static void pfm_find_rivals(const struct pfm_claim *claim, struct task_struct *newcomer)
+static bool pfm_needs_extras(const struct pfm_setup *setup, const struct pfm_set *draft)
+{
+	const struct pfm_set *set;
+
+	pfm_for_each_set(set, setup) {
+		const struct pfm_set *next = draft && draft->index == set->index ? draft : set;
+
+		if (next->regs.has_extras)
+			return true;
+	}
+	return false;
+}
+
+/* A thread's session looks at no other thread's, unless it needs extra registers. */
+static void pfm_find_rivals(const struct pfm_claim *claim, struct task_struct *newcomer,
+			    const struct pfm_set *draft)
 {
 	const struct pfm_monitor *mon;
 	const struct pfm_claim *other;
 
-	if (claim->setup->pmu->ops->lock_extra) {
+	if (claim->setup->pmu->ops->lock_extra && pfm_needs_extras(claim->setup, draft)) {
 		pfm_spare_extras(claim, &pfm_wide_claims);
 		pfm_spare_extras(claim, &pfm_thread_claims);
 	}
@@ -386,7 +412,7 @@ int pfm_place_claim(struct pfm_claim *claim, struct task_struct *newcomer,
 	int err;
 
 	pfm_survey_site(claim);
-	pfm_find_rivals(claim, newcomer);
+	pfm_find_rivals(claim, newcomer, draft);
 	new = pfm_place(claim->setup, draft, &pfm_site, &misfit);
 	if (IS_ERR(new) && !explain)
 		return PTR_ERR(new);

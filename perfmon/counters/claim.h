@@ -53,6 +53,7 @@ int pfm_place_claim(struct pfm_claim *claim, struct task_struct *newcomer,
 		    const struct pfm_set *draft, pfm_call_fn change, void *arg, bool explain);
 void pfm_end_claim(struct pfm_claim *claim);
 void pfm_end_claims(void);
+u64 pfm_foreign_counters(const struct pfm_pmu *pmu);
 unsigned int pfm_count_sessions(bool wide);
 
 #endif /* _PERFMON_COUNTERS_CLAIM_H */

@@ -96,11 +96,8 @@ static void pfm_add_set_info(struct pfm_monitor *mon, void *arg)
 /* A PMC is of use unless all that it drives is taken. */
 static void pfm_find_available(const struct pfm_pmu *pmu, struct pfarg_setinfo *info)
 {
-	u64 pmds = pmu->pmd_mask;
+	u64 pmds = pmu->pmd_mask & ~pfm_foreign_counters(pmu);
 	unsigned int num;
-
-	pfm_for_each_type(type, pmu)
-		pmds &= ~(pmu->ops->foreign ? pmu->ops->foreign(-1, type) : 0);
 
 	info->set_all_pmcs = pmu->pmc_mask;
 	info->set_all_pmds = pmu->pmd_mask;

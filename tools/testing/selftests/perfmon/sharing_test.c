@@ -126,6 +126,28 @@ TEST_F(sharing, cpu_wide_event_that_came_first_keeps_its_counter)
 	EXPECT_EQ(0, try_load(needy, gettid()));
 }
 
+/* While any session is open, the kernel remembers what it last found on all CPUs. */
+TEST_F(sharing, every_change_of_a_cpu_wide_event_is_noticed)
+{
+	int fd = counting(0, BIT(INSNS2)), perf;
+
+	must(try_load(fd, self->ours->pid));
+	EXPECT_EQ(0, kept_by_perf());
+	perf = must(try_perf_on_cpu_0());
+	EXPECT_EQ(1, __builtin_popcountll(kept_by_perf()));
+	must(ioctl(perf, PERF_EVENT_IOC_DISABLE, 0));
+	EXPECT_EQ(0, kept_by_perf());
+
+	/* The hooks go off a second after the last session. */
+	must(pfm_unload_context(fd));
+	sleep(2);
+	must(ioctl(perf, PERF_EVENT_IOC_ENABLE, 0));
+	must(try_load(fd, self->ours->pid));
+	EXPECT_EQ(1, __builtin_popcountll(kept_by_perf()));
+	close(perf);
+	EXPECT_EQ(0, kept_by_perf());
+}
+
 TEST_F(sharing, cpu_wide_event_that_comes_later_gets_what_is_left)
 {
 	int fd = with_every_general_counter(0), perf;

@@ -10,6 +10,11 @@
 
 #include "foreign.h"
 
+/* What perf held on all CPUs of each type. The claim mutex guards this. */
+static u64 pfm_x86_surveys[PFM_MAX_TYPES];
+/* Bitmap of the types whose survey still holds; any CPU may clear it. */
+static unsigned long pfm_x86_surveyed;
+
 /* perf has chosen between the offcore registers by the time that it looks for a counter. */
 u64 pfm_x86_besides_counter(struct perf_event *event)
 {
@@ -77,10 +82,28 @@ static u64 pfm_x86_scan_cpus(int only, unsigned int type, u64 wanted, struct per
 	return held;
 }
 
+/* Only the hooks hear of a change, so while they are off every load looks at every CPU. */
 u64 pfm_x86_foreign(int cpu, unsigned int type)
 {
-	guard(rcu)();
-	return pfm_x86_scan_cpus(cpu, type, 0, NULL);
+	if (cpu >= 0 || !pfm_hooks_on()) {
+		guard(rcu)();
+		return pfm_x86_scan_cpus(cpu, type, 0, NULL);
+	}
+
+	if (!test_bit(type, &pfm_x86_surveyed) && !test_and_set_bit(type, &pfm_x86_surveyed)) {
+		guard(rcu)();
+		pfm_x86_surveys[type] = pfm_x86_scan_cpus(-1, type, 0, NULL);
+	}
+	return pfm_x86_surveys[type];
+}
+
+/* perf may have changed its events on this CPU, or the hooks have gone off. */
+void pfm_x86_forget_surveys(void)
+{
+	/* Either this sees a survey's bit, or that survey sees the change. */
+	smp_mb();
+	if (READ_ONCE(pfm_x86_surveyed))
+		WRITE_ONCE(pfm_x86_surveyed, 0);
 }
 
 void pfm_x86_name_foreign(int cpu, unsigned int type, unsigned int counter, char *name,

@@ -7,6 +7,7 @@
 u64 pfm_x86_besides_counter(struct perf_event *event);
 u64 pfm_x86_held_by_perf(struct cpu_hw_events *cpuc, bool cpu_wide_only);
 u64 pfm_x86_foreign(int cpu, unsigned int type);
+void pfm_x86_forget_surveys(void);
 void pfm_x86_name_foreign(int cpu, unsigned int type, unsigned int counter, char *name,
 			  size_t size);
 

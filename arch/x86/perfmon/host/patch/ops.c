@@ -23,6 +23,7 @@ static void pfm_x86_rest(void)
 	if (pfm_x86_blocks_guests)
 		perf_unblock_mediated_pmu();
 	pfm_x86_blocks_guests = false;
+	pfm_x86_forget_surveys();
 }
 
 /* A session's private word says that it holds the PEBS windows. */

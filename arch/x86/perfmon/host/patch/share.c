@@ -198,8 +198,11 @@ void pfm_x86_release(u64 resources)
 void pfm_x86_yield(struct cpu_hw_events *cpuc)
 {
 	struct pfm_x86_cpu *cpu = this_cpu_ptr(&pfm_x86_cpu);
-	u64 asked = cpu->taken ? cpu->taken & pfm_x86_held_by_perf(cpuc, false) : 0;
+	u64 asked = cpuc->n_added ? cpu->taken : 0;
 
+	pfm_x86_forget_surveys();
+	if (asked)
+		asked &= pfm_x86_held_by_perf(cpuc, false);
 	if (asked)
 		pfm_surrender_counters(asked);
 }
