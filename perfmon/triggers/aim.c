@@ -2,7 +2,7 @@
 /*
  * What a thread's breakpoints wait for: its points, and the end of its innermost call.
  *
- * Aiming one takes three register writes. So if there are enough, each point keeps its own,
+ * Aiming one writes debug registers. So if there are enough, each point keeps its own,
  * and one more goes from end to end. A loop that calls a function then writes nothing. If
  * there are too few, or one has fired in vain, they wait only for what can come next.
  */

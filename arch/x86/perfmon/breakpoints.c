@@ -7,6 +7,8 @@
 #include <linux/perf_event.h>
 #include <linux/perfmon_breakpoint.h>
 
+#include "host/host.h"
+
 static void pfm_x86_breakpoint_hit(struct perf_event *event, struct perf_sample_data *unused,
 				   struct pt_regs *regs)
 {
@@ -51,15 +53,22 @@ static void pfm_x86_encode_aim(struct arch_hw_breakpoint *info, u64 aim)
  * modify_user_hw_breakpoint() sleeps, and reschedules all the thread's events. Like kgdb,
  * this takes just the one out of its register and puts it back.
  */
-void pfm_aim_breakpoint(struct pfm_breakpoint *breakpoint, u64 aim)
+static noinline void pfm_x86_reinstall(struct perf_event *event, u64 aim)
 {
-	struct perf_event *event = breakpoint->handle;
 	bool loaded = READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE;
 
-	breakpoint->aim = aim;
 	if (loaded)
 		event->pmu->del(event, 0);
 	pfm_x86_encode_aim(counter_arch_bp(event), aim);
 	if (loaded)
 		event->pmu->add(event, PERF_EF_START);
+}
+
+void pfm_aim_breakpoint(struct pfm_breakpoint *breakpoint, u64 aim)
+{
+	bool same_kind = !((breakpoint->aim ^ aim) & ~PFM_AIM_ADDRESS);
+
+	breakpoint->aim = aim;
+	if (!same_kind || !pfm_x86_move_breakpoint(breakpoint->handle, aim & PFM_AIM_ADDRESS))
+		pfm_x86_reinstall(breakpoint->handle, aim);
 }

@@ -25,6 +25,8 @@ void pfm_x86_preserve_counters(void (*workaround)(void));
 void pfm_x86_guest_msrs(struct perf_guest_switch_msr *msrs, int count);
 struct perf_guest_switch_msr *pfm_x86_ask_as_kvm(int *count, void *guest);
 
+void arch_move_hw_breakpoint(struct perf_event *bp, unsigned long address);
+
 int pfm_x86_nmi(struct pt_regs *regs, int (*perf)(unsigned int, struct pt_regs *));
 
 /* perfmon knows that RDPMC is allowed on this CPU, and has to hear when that is to end. */

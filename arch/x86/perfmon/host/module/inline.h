@@ -26,6 +26,9 @@ static inline bool pfm_x86_svm_is_off(void)
 #define pfm_x86_apic_read		apic->read
 #define pfm_x86_apic_write		apic->write
 
+/* The kernel's own notes of the debug registers are out of reach. */
+#define pfm_x86_move_breakpoint(event, address)	false
+
 int pfm_x86_nmi(struct pt_regs *regs, nmi_handler_t perf);
 
 #endif /* _X86_PERFMON_MODULE_INLINE_H */

@@ -22,4 +22,11 @@
 
 #define pfm_x86_pebs_is_due()	(IS_ENABLED(CONFIG_CPU_SUP_INTEL) && pfm_pebs_at_threshold())
 
+/* This writes one register, where taking it out and putting it back writes three. */
+static inline bool pfm_x86_move_breakpoint(struct perf_event *event, unsigned long address)
+{
+	arch_move_hw_breakpoint(event, address);
+	return true;
+}
+
 #endif /* _X86_PERFMON_PATCH_INLINE_H */
