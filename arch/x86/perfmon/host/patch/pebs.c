@@ -15,6 +15,8 @@
 #include "pebs.h"
 #include "user.h"
 
+#define PFM_PEBS_UP_TO(field)	offsetof(struct pfm_pebs_smpl_entry, field)
+
 /* A record with %PFM_PEBS_GROUPS */
 struct pfm_pebs_adaptive {
 	struct pebs_basic	basic;
@@ -154,68 +156,84 @@ static noinline void pfm_pebs_hide_kernel(struct task_struct *task, u64 ip, u64 
 
 	memset(entry, 0, pfm_x86.pebs_entry_size);
 	entry->ip = ip < TASK_SIZE_MAX ? ip : 0;
-	if (pfm_x86.pebs_entry_size > offsetof(typeof(*entry), exact_ip))
+	if (pfm_x86.pebs_entry_size > PFM_PEBS_UP_TO(exact_ip))
 		entry->exact_ip = entry->ip;
 	if (pfm_x86.pebs_tells_counters)
 		entry->ia32_perf_global_status = pmds;
 }
 
-/* All the bits that are set in one field of the records */
-static u64 pfm_pebs_column(const void *field, const void *end, size_t size)
+/* For this few, memcpy() would be a string instruction, which is slow to start. */
+static __always_inline void pfm_pebs_copy_words(u64 *to, const u64 *from, unsigned int count)
 {
-	u64 bits = 0;
-
-	for (; field < end; field += size)
-		bits |= *(const u64 *)field;
-	return bits;
+#pragma GCC unroll 32
+	for (unsigned int i = 0; i < count; i++)
+		to[i] = from[i];
 }
 
-/* If any of the records holds a kernel address, this is at least as high. */
-static __always_inline u64 pfm_pebs_address_bits(const struct pfm_pebs_smpl_entry *first,
-						 const void *end, size_t size)
+/* Each record is looked at in the window, because user space can watch the buffer. */
+static __always_inline void pfm_pebs_copy_sized(struct task_struct *task, void *to,
+						const void *from, size_t count, u64 limit,
+						size_t size)
 {
-	u64 bits = pfm_pebs_column(&first->ip, end, size);
+	for (; count; count--, from += size, to += size) {
+		const struct pfm_pebs_smpl_entry *record = from;
+		u64 exact_ip = size > PFM_PEBS_UP_TO(exact_ip) ? record->exact_ip : record->ip;
+		u64 daddr = size > PFM_PEBS_UP_TO(daddr) ? record->daddr : 0;
 
-	if (size > offsetof(typeof(*first), daddr))
-		bits |= pfm_pebs_column(&first->daddr, end, size);
-	if (size > offsetof(typeof(*first), exact_ip))
-		bits |= pfm_pebs_column(&first->exact_ip, end, size);
-	return bits;
-}
-
-/* In the window, because user space can watch the buffer. */
-static noinline void pfm_pebs_censor(struct task_struct *task, void *window, void *end, size_t size)
-{
-	for (void *next = window; next < end; next += size) {
-		struct pfm_pebs_smpl_entry *entry = next;
-		u64 exact_ip = size > offsetof(typeof(*entry), exact_ip) ? entry->exact_ip :
-			       entry->ip;
-		u64 daddr = size > offsetof(typeof(*entry), daddr) ? entry->daddr : 0;
-		u64 pmds = pfm_x86.pebs_tells_counters ? entry->ia32_perf_global_status : 0;
-
-		if (max3(entry->ip, exact_ip, daddr) >= TASK_SIZE_MAX)
-			pfm_pebs_hide_kernel(task, min(entry->ip, exact_ip), entry->ecx, pmds,
-					     entry);
+		if (likely(max3(record->ip, exact_ip, daddr) <= limit))
+			pfm_pebs_copy_words(to, from, size / sizeof(u64));
+		else
+			pfm_pebs_hide_kernel(task, min(record->ip, exact_ip), record->ecx,
+					     pfm_x86.pebs_tells_counters ?
+					     record->ia32_perf_global_status : 0, to);
 	}
 }
 
-/* Formats 0 to 3 are each a longer part of the entry. */
-static void pfm_pebs_copy(struct task_struct *task, void *to, void *window, size_t count,
-			  bool kernel)
+/* Formats 0 to 3 are each a longer part of the entry. A constant size unrolls the copy. */
+static void pfm_pebs_copy(struct task_struct *task, void *to, const void *from, size_t count,
+			  u64 limit)
 {
-	size_t size = pfm_x86.pebs_entry_size;
-	void *end = window + count * size;
+	switch (pfm_x86.pebs_entry_size) {
+	case PFM_PEBS_UP_TO(ia32_perf_global_status):
+		return pfm_pebs_copy_sized(task, to, from, count, limit,
+					   PFM_PEBS_UP_TO(ia32_perf_global_status));
+	case PFM_PEBS_UP_TO(exact_ip):
+		return pfm_pebs_copy_sized(task, to, from, count, limit, PFM_PEBS_UP_TO(exact_ip));
+	case PFM_PEBS_UP_TO(tsc):
+		return pfm_pebs_copy_sized(task, to, from, count, limit, PFM_PEBS_UP_TO(tsc));
+	default:
+		return pfm_pebs_copy_sized(task, to, from, count, limit,
+					   sizeof(struct pfm_pebs_smpl_entry));
+	}
+}
 
-	if (!kernel && unlikely(pfm_pebs_address_bits(window, end, size) >= TASK_SIZE_MAX))
-		pfm_pebs_censor(task, window, end, size);
-	memcpy(to, window, count * size);
+/* One by one: for an initialiser the compiler would first copy them all to the stack. */
+static void pfm_pebs_convert_registers(struct pfm_pebs_smpl_entry *entry,
+				       const struct pebs_gprs *regs)
+{
+	entry->eflags = regs->flags;
+	entry->ip = regs->ip;
+	entry->eax = regs->ax;
+	entry->ebx = regs->bx;
+	entry->ecx = regs->cx;
+	entry->edx = regs->dx;
+	entry->esi = regs->si;
+	entry->edi = regs->di;
+	entry->ebp = regs->bp;
+	entry->esp = regs->sp;
+	entry->r8 = regs->r8;
+	entry->r9 = regs->r9;
+	entry->r10 = regs->r10;
+	entry->r11 = regs->r11;
+	entry->r12 = regs->r12;
+	entry->r13 = regs->r13;
+	entry->r14 = regs->r14;
+	entry->r15 = regs->r15;
 }
 
 static void pfm_pebs_convert(struct task_struct *task, struct pfm_pebs_smpl_entry *entry,
-			     const struct pfm_pebs_adaptive *record, size_t count,
-			     bool kernel)
+			     const struct pfm_pebs_adaptive *record, size_t count, u64 limit)
 {
-	const u64 limit = kernel ? U64_MAX : TASK_SIZE_MAX - 1;
 	/* From Golden Cove on, the field has the instruction's latency too, below the load's. */
 	const bool split = x86_pmu.flags & PMU_FL_INSTR_LATENCY;
 	const u64 latency_bits = split ? U16_MAX : U64_MAX;
@@ -230,17 +248,14 @@ static void pfm_pebs_convert(struct task_struct *task, struct pfm_pebs_smpl_entr
 			continue;
 		}
 
-		*entry = (struct pfm_pebs_smpl_entry){
-			regs->flags, regs->ip,
-			regs->ax, regs->bx, regs->cx, regs->dx,
-			regs->si, regs->di, regs->bp, regs->sp,
-			regs->r8, regs->r9, regs->r10, regs->r11,
-			regs->r12, regs->r13, regs->r14, regs->r15,
-			record->basic.applicable_counters, record->memory.address,
-			record->memory.aux,
-			pfm_pebs_latency(record->memory) >> latency_shift & latency_bits,
-			record->basic.ip, record->memory.tsx_tuning, record->basic.tsc,
-		};
+		pfm_pebs_convert_registers(entry, regs);
+		entry->ia32_perf_global_status = record->basic.applicable_counters;
+		entry->daddr = record->memory.address;
+		entry->dsrc_enc = record->memory.aux;
+		entry->latency = pfm_pebs_latency(record->memory) >> latency_shift & latency_bits;
+		entry->exact_ip = record->basic.ip;
+		entry->tsx_tuning = record->memory.tsx_tuning;
+		entry->tsc = record->basic.tsc;
 	}
 }
 
@@ -289,6 +304,7 @@ static void pfm_pebs_empty_window(struct pfm_precise *precise)
 	struct pfm_buffer *buf = precise->buffer;
 	size_t size = pfm_pebs_record_size();
 	size_t made = filled / size, kept;
+	u64 limit = precise->kernel ? U64_MAX : TASK_SIZE_MAX - 1;
 
 	pfm_pebs_count_records(precise, window, made);
 	precise->lost = 0;
@@ -297,10 +313,9 @@ static void pfm_pebs_empty_window(struct pfm_precise *precise)
 
 	kept = min(made, (buf->size - buf->used) / pfm_x86.pebs_entry_size);
 	if (pfm_x86.pebs_adaptive)
-		pfm_pebs_convert(precise->task, buf->data + buf->used, window, kept,
-				 precise->kernel);
+		pfm_pebs_convert(precise->task, buf->data + buf->used, window, kept, limit);
 	else
-		pfm_pebs_copy(precise->task, buf->data + buf->used, window, kept, precise->kernel);
+		pfm_pebs_copy(precise->task, buf->data + buf->used, window, kept, limit);
 
 	buf->used += kept * pfm_x86.pebs_entry_size;
 	buf->count += kept;
