@@ -47,6 +47,12 @@ static __always_inline int pfm_call(int fd, int cmd, void __user *arg, int narg)
 	if (cmd == PFM_CMD_START || cmd == PFM_START)
 		return pfm_call_start(fd, cmd, arg, narg);
 
+	/* A reader with no monitor of its own does not pay for trying. */
+	if (cmd == PFM_CMD_READ_PMDS && this_cpu_read(pfm_cpu.live))
+		return pfm_call_read(fd, cmd, arg, narg);
+	if (cmd == PFM_READ_PMDS && this_cpu_read(pfm_cpu.live))
+		return pfm_call_v20_read(fd, cmd, arg, narg);
+
 	command = pfm_find_command(cmd);
 	return likely(command) ? pfm_dispatch(fd, command, arg, narg) :
 				 pfm_perfmonctl(fd, NULL, cmd, arg, narg);

@@ -17,8 +17,8 @@
 #include "../session/triggers.h"
 #include "../stream/files.h"
 #include "../stream/formats.h"
+#include "call.h"
 #include "file.h"
-#include "native.h"
 #include "readings.h"
 
 #define ROW(cmd)	(PFM_CMD_##cmd - PFM_CMD_CREATE_CONTEXT)
@@ -173,6 +173,12 @@ static const struct pfm_read_layout pfm_native_layout = {
 static int pfm_cmd_read_pmds(struct pfm_context *ctx, void __user *arg, unsigned int count)
 {
 	return pfm_read_elements(ctx, &pfm_native_layout, arg, count);
+}
+
+int pfm_call_read(int fd, int cmd, void __user *arg, int narg)
+{
+	return pfm_read_by_shortcut(fd, &pfm_native_layout, arg, narg) ? 0 :
+	       pfm_perfmonctl(fd, NULL, cmd, arg, narg);
 }
 
 /* Like sched_setaffinity(), this passes over CPUs that do not exist. */

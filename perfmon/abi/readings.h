@@ -10,6 +10,7 @@
 
 #include "../host/reason.h"
 #include "../session/read.h"
+#include "shortcut.h"
 
 /**
  * struct pfm_read_layout - the elements of one generation's read
@@ -26,49 +27,73 @@ struct pfm_read_layout {
 	void (*refuse)(void __user *element);
 };
 
+/* These two return false for a fault. */
+static __always_inline bool pfm_fetch_readings(const struct pfm_read_layout *layout,
+					       struct pfm_reading *reading,
+					       const void __user *element, size_t count)
+{
+	if (!user_access_begin(element, count * layout->size))
+		return false;
+	for (; count && layout->fetch(reading++, element); count--)
+		element += layout->size;
+	user_access_end();
+	return !count;
+}
+
+static __always_inline bool pfm_store_readings(const struct pfm_read_layout *layout,
+					       const struct pfm_reading *reading,
+					       void __user *element, size_t count)
+{
+	if (!user_access_begin(element, count * layout->size))
+		return false;
+	for (; count && layout->store(element, reading++); count--)
+		element += layout->size;
+	user_access_end();
+	return !count;
+}
+
 static __always_inline int pfm_read_elements(struct pfm_context *ctx,
 					     const struct pfm_read_layout *layout,
 					     void __user *elements, unsigned int count)
 {
-	struct pfm_reading first[PFM_READ_BATCH] __uninitialized;
-	void __user *element = elements;
+	struct pfm_reading readings[PFM_READ_BATCH] __uninitialized;
 
-	while (count) {
-		unsigned int batch = min(count, PFM_READ_BATCH);
-		struct pfm_reading *reading = first, *end = first + batch, *answered;
-		const void __user *next = element;
+	for (unsigned int done = 0; done < count; done += PFM_READ_BATCH) {
+		unsigned int batch = min(count - done, PFM_READ_BATCH), answered;
+		void __user *first = elements + done * layout->size;
 
-		if (!user_access_begin(element, batch * layout->size))
+		if (!pfm_fetch_readings(layout, readings, first, batch))
 			return pfm_bad_address();
-		do {
-			if (!layout->fetch(reading, next))
-				goto fault;
-			next += layout->size;
-		} while (++reading < end);
-		user_access_end();
-
-		answered = pfm_read_pmds(ctx, first, end);
-
-		if (!user_access_begin(element, batch * layout->size))
+		answered = pfm_read_pmds(ctx, readings, readings + batch) - readings;
+		if (!pfm_store_readings(layout, readings, first, answered))
 			return pfm_bad_address();
-		for (reading = first; reading < answered; element += layout->size) {
-			if (!layout->store(element, reading++))
-				goto fault;
-		}
-		user_access_end();
 
-		if (unlikely(answered != end)) {
+		if (unlikely(answered != batch)) {
 			if (layout->refuse)
-				layout->refuse(element);
-			return pfm_blame_element(-EINVAL, (element - elements) / layout->size);
+				layout->refuse(first + answered * layout->size);
+			return pfm_blame_element(-EINVAL, done + answered);
 		}
-		count -= batch;
 	}
 	return 0;
+}
 
-fault:
-	user_access_end();
-	return pfm_bad_address();
+/* One batch, by the shortcut. Returns false if the dispatcher has to do it. */
+static __always_inline bool pfm_read_by_shortcut(int fd, const struct pfm_read_layout *layout,
+						 void __user *elements, unsigned int count)
+{
+	struct pfm_reading readings[PFM_READ_BATCH] __uninitialized;
+
+	if (count - 1 >= PFM_READ_BATCH || !pfm_fetch_readings(layout, readings, elements, count))
+		return false;
+
+	scoped_guard(irq) {
+		struct pfm_monitor *mon = pfm_live_monitor(pfm_peek_file(fd));
+
+		if (unlikely(!mon) || !pfm_read_live(container_of(mon, struct pfm_context, own),
+						     mon->live, readings, readings + count))
+			return false;
+	}
+	return pfm_store_readings(layout, readings, elements, count);
 }
 
 #endif /* _PERFMON_ABI_READINGS_H */

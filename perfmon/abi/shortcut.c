@@ -1,42 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Starting and stopping a monitor that is live on this CPU.
- *
- * It cannot be detached while interrupts are off, so neither can its file be freed. That
- * spares the file's reference and the mutex: four atomic operations in a program with
- * threads. Anything else, every refusal included, is the dispatcher's.
+ * Starting and stopping by the shortcut.
  */
-#include <linux/fdtable.h>
-
 #include "../counters/start.h"
 #include "call.h"
 
 /* Interrupts are off. */
 static __always_inline bool pfm_toggle_live(const struct file *file, bool start)
 {
-	struct pfm_cpu *cpu = this_cpu_ptr(&pfm_cpu);
+	struct pfm_monitor *mon = pfm_live_monitor(file);
+	struct pfm_cpu *cpu;
 
-	pfm_for_each_live(mon, cpu) {
-		if (unlikely(mon->handle != file || (start && mon->masked)))
-			continue;
-		pfm_lock_cpu(cpu);
-		if (start)
-			pfm_start_counting(cpu, mon);
-		else
-			pfm_stop_counting(cpu, mon);
-		pfm_unlock_cpu(cpu);
-		return true;
-	}
-	return false;
+	if (unlikely(!mon || (start && mon->masked)))
+		return false;
+
+	cpu = pfm_lock_cpu(mon->live);
+	if (start)
+		pfm_start_counting(cpu, mon);
+	else
+		pfm_stop_counting(cpu, mon);
+	pfm_unlock_cpu(cpu);
+	return true;
 }
 
 static __always_inline bool pfm_take_shortcut(unsigned int fd, bool start)
 {
-	const struct file *file;
-
 	guard(irq)();
-	file = files_lookup_fd_raw(current->files, fd);
-	return likely(file) && pfm_toggle_live(file, start);
+	return pfm_toggle_live(pfm_peek_file(fd), start);
 }
 
 /* For a caller that has the file already. Returns false if the dispatcher has to do it. */

@@ -17,9 +17,9 @@
 #include "../session/load.h"
 #include "../session/registers.h"
 #include "../stream/formats.h"
+#include "call.h"
 #include "file.h"
 #include "readings.h"
-#include "v20.h"
 
 static_assert(sizeof(struct pfarg_context) == 128);
 static_assert(sizeof(struct pfarg_reg) == 160);
@@ -260,6 +260,12 @@ static const struct pfm_read_layout pfm_v20_layout = {
 static int pfm_v20_read_pmds(struct pfm_context *ctx, void __user *arg, unsigned int count)
 {
 	return pfm_read_elements(ctx, &pfm_v20_layout, arg, count);
+}
+
+int pfm_call_v20_read(int fd, int cmd, void __user *arg, int narg)
+{
+	return pfm_read_by_shortcut(fd, &pfm_v20_layout, arg, narg) ? 0 :
+	       pfm_perfmonctl(fd, NULL, cmd, arg, narg);
 }
 
 static int pfm_v20_reset_value(const struct pfm_pmu *pmu, struct pfarg_reg *reg)

@@ -50,7 +50,7 @@ struct pfm_message {
  * @tally: the counts of @set. While it runs, each value lacks its counter's offset.
  * @token: the serial of @plan if all its switch needs is to take differences; else 0.
  * @since: up to when time has been accounted, while live and started.
- * @handle: NULL, or the file by which it can be started and stopped with no lock.
+ * @handle: NULL, or the file by which it can be started, stopped and read with no lock.
  * @live: the CPU on which it is that, or NULL. Anybody may look, for a hint.
  * @running: see above.
  * @started: between a start and a stop.

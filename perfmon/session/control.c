@@ -14,27 +14,28 @@ static void pfm_set_gate(struct pfm_monitor *mon, void *open)
 	mon->setup->pmu->ops->set_gate(mon->task, *(bool *)open, true);
 }
 
-/* Only a caller on the monitor's own CPU has a use for a handle. */
-static void pfm_start_sole(struct pfm_monitor *mon, void *local)
+static void pfm_start_with_handle(struct pfm_monitor *mon, void *unused)
 {
-	if (*(bool *)local && !mon->counts_usage)
-		mon->handle = pfm_context_of(mon)->file;
+	mon->handle = pfm_context_of(mon)->file;
 	pfm_start_monitor(mon, NULL);
 }
 
 /* A gated monitor stays started, as its thread can open the gate at any time. */
 static void pfm_set_started(struct pfm_context *ctx, bool started)
 {
-	pfm_call_fn start = ctx->sole ? pfm_start_sole : pfm_start_monitor;
-	bool local = pfm_is_live_here(&ctx->own);
+	pfm_call_fn change = started ? pfm_start_monitor : pfm_stop_monitor;
 	struct pfm_monitor *mon;
 
 	if (ctx->gated)
 		return pfm_edit(&ctx->own, pfm_set_gate, &started);
 
+	/* Only a caller on the monitor's own CPU has a use for a handle. */
+	if (started && pfm_is_live_here(&ctx->own) && !ctx->own.counts_usage)
+		change = pfm_start_with_handle;
+
 	ctx->started = started && !ctx->sole;
 	pfm_for_each_monitor(mon, &ctx->claim)
-		pfm_pin(mon, PFM_AS_IT_IS, started ? start : pfm_stop_monitor, &local);
+		pfm_pin(mon, PFM_AS_IT_IS, change, NULL);
 }
 
 int pfm_start(struct pfm_context *ctx)

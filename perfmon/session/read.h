@@ -36,47 +36,59 @@ static __always_inline struct pfm_reading *
 pfm_take_readings(const struct pfm_context *ctx, struct pfm_cpu *cpu, bool running,
 		  struct pfm_reading *reading, struct pfm_reading *end)
 {
-	const struct pfm_set *active = NULL;
-
-	if (likely(running)) {
+	if (likely(running))
 		pfm_read_counters(cpu, ctx->own.plan->counters);
-		active = ctx->own.set;
-	}
-	do {
-		const struct pfm_set *set = pfm_find_set(&ctx->setup, reading->set_id);
-		unsigned long num = reading->num;
-		const struct pfm_count *count;
 
-		if (unlikely(!set || !pfm_has_reg(set->regs.used_pmds, num)))
+	do {
+		const u16 set_id = reading->set_id;
+		const struct pfm_set *set = pfm_find_set(&ctx->setup, set_id);
+		const struct pfm_count *counts;
+		const u8 *counter_of;
+		u64 used;
+
+		if (unlikely(!set))
 			break;
 
-		num = array_index_nospec(num, PFM_NR_REGS);
-		count = &set->tally->counts[num];
-		reading->value = count->value;
-		if (likely(set == active))
-			reading->value += cpu->offsets[ctx->own.plan->counter_of[num]];
-		reading->last_reset = count->last_reset;
-		reading->switch_left = count->switch_left;
-	} while (++reading < end);
+		used = set->regs.used_pmds;
+		counts = set->tally->counts;
+		counter_of = likely(running && set == ctx->own.set) ? ctx->own.plan->counter_of :
+								      NULL;
+		do {
+			unsigned long num = reading->num;
+
+			if (unlikely(!pfm_has_reg(used, num)))
+				return reading;
+
+			num = array_index_nospec(num, PFM_NR_REGS);
+			reading->value = counts[num].value +
+					 (likely(counter_of) ? cpu->offsets[counter_of[num]] : 0);
+			reading->last_reset = counts[num].last_reset;
+			reading->switch_left = counts[num].switch_left;
+		} while (++reading < end && reading->set_id == set_id);
+	} while (reading < end);
 	return reading;
 }
 
 /*
- * Interrupts are off. If the context's own monitor is live here, nothing can then change the
- * sets, so this needs no mutex. Returns whether all the readings have been answered.
+ * Interrupts are off, and the context's own monitor is live on this @cpu. Nothing can then
+ * change the sets, so this needs no mutex. Returns whether all readings have been answered.
  */
+static __always_inline bool pfm_read_live(struct pfm_context *ctx, struct pfm_cpu *cpu,
+					  struct pfm_reading *first, struct pfm_reading *end)
+{
+	pfm_lock_cpu(cpu);
+	first = pfm_take_readings(ctx, cpu, ctx->own.running, first, end);
+	pfm_unlock_cpu(cpu);
+	return first == end;
+}
+
+/* The same, or false if it is not live here */
 static __always_inline bool pfm_read_here(struct pfm_context *ctx, struct pfm_reading *first,
 					  struct pfm_reading *end)
 {
 	struct pfm_cpu *cpu = READ_ONCE(ctx->own.live);
 
-	if (unlikely(cpu != this_cpu_ptr(&pfm_cpu)))
-		return false;
-
-	pfm_lock_cpu(cpu);
-	first = pfm_take_readings(ctx, cpu, ctx->own.running, first, end);
-	pfm_unlock_cpu(cpu);
-	return first == end;
+	return likely(cpu == this_cpu_ptr(&pfm_cpu)) && pfm_read_live(ctx, cpu, first, end);
 }
 
 /* Answer at least one reading. Returns @end, or the first that was refused with EINVAL. */
