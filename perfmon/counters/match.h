@@ -8,7 +8,7 @@
  * struct pfm_occupancy - what one or more sessions want of the counters
  * @counters: those in use.
  * @exclusive: those of them that nobody else can use.
- * @events: by counter; what each of the others counts.
+ * @events: by counter; what each of the others counts. Those of @exclusive are not read.
  */
 struct pfm_occupancy {
 	u64	counters;

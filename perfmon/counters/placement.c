@@ -31,7 +31,7 @@ static struct pfm_placement *pfm_alloc_placement(const struct pfm_setup *setup)
 	size_t head = ALIGN(offsetof(struct pfm_placement, plans[nr_plans]), sizeof(u64));
 	size_t plan = offsetof(struct pfm_plan, slots) +
 		      hweight64(places) * sizeof(struct pfm_slot);
-	size_t events = fls64(places | pmu->precise_unit) * sizeof(u64);
+	size_t events = fls64(places) * sizeof(u64);
 	struct pfm_placement *placement;
 	void *next;
 
