@@ -5,7 +5,7 @@
  * This runs in an NMI or under a runqueue lock, for a monitor that is not running.
  * It takes no lock and allocates nothing.
  */
-#include <linux/pid.h>
+#include <linux/pid_namespace.h>
 #include <linux/ptrace.h>
 #include <linux/sched/clock.h>
 
@@ -31,6 +31,8 @@ static u64 pfm_sample_ip(const struct pfm_sample *sample)
 
 static void pfm_name_task(const struct pfm_monitor *mon, struct pfm_sample *sample)
 {
+	struct pid_namespace *ns = mon->setup->pid_ns;
+
 	if (likely(mon->task)) {
 		sample->task = mon->task;
 		sample->pid = mon->pid;
@@ -39,8 +41,13 @@ static void pfm_name_task(const struct pfm_monitor *mon, struct pfm_sample *samp
 	}
 
 	sample->task = pfm_counted_task(mon);
-	sample->pid = task_tgid_nr_ns(sample->task, mon->setup->pid_ns);
-	sample->tid = task_pid_nr_ns(sample->task, mon->setup->pid_ns);
+	if (likely(ns == &init_pid_ns)) {
+		sample->pid = task_tgid_nr(sample->task);
+		sample->tid = task_pid_nr(sample->task);
+	} else {
+		sample->pid = task_tgid_nr_ns(sample->task, ns);
+		sample->tid = task_pid_nr_ns(sample->task, ns);
+	}
 }
 
 /* Asking once until it is sent keeps a sample of that work from causing more of it. */
@@ -164,7 +171,7 @@ static void pfm_overflow_round(struct pfm_monitor *mon, struct pfm_sample *sampl
 	if (unlikely(!mon->buffer && tally->ovfl_pmds & set->notify_pmds))
 		pfm_hold(mon, sample, tally->ovfl_pmds, 0);
 	else
-		pfm_reset_pmds(set, tally, tally->ovfl_pmds, false);
+		__pfm_reset_pmds(set, tally, tally->ovfl_pmds, false);
 }
 
 /**

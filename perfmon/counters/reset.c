@@ -6,7 +6,6 @@
 #include <kunit/visibility.h>
 #include <linux/export.h>
 
-#include "../host/debug.h"
 #include "reset.h"
 
 #define PFM_RANDOM_MODULUS	0x7fffffffU
@@ -26,7 +25,7 @@ static u32 pfm_draw(struct pfm_count *count)
 	return drawn;
 }
 
-static noinline u64 pfm_random_events(const struct pfm_pmd *pmd, struct pfm_count *count)
+u64 pfm_random_events(const struct pfm_pmd *pmd, struct pfm_count *count)
 {
 	u64 random = pfm_draw(count);
 
@@ -35,18 +34,8 @@ static noinline u64 pfm_random_events(const struct pfm_pmd *pmd, struct pfm_coun
 	return random & pmd->random_mask;
 }
 
-static u64 pfm_next_reset(const struct pfm_pmd *pmd, struct pfm_count *count, bool use_long)
-{
-	u64 value = use_long ? pmd->long_reset : pmd->short_reset;
-
-	if (unlikely(pmd->random))
-		value -= pfm_random_events(pmd, count);
-	count->last_reset = value;
-	return value;
-}
-
-static noinline void pfm_reset_companions(const struct pfm_set *set, struct pfm_tally *tally,
-					  u64 pmds, bool use_long)
+void pfm_reset_companions(const struct pfm_set *set, struct pfm_tally *tally, u64 pmds,
+			  bool use_long)
 {
 	unsigned int num;
 
@@ -68,26 +57,7 @@ static noinline void pfm_reset_companions(const struct pfm_set *set, struct pfm_
 void pfm_reset_pmds(const struct pfm_set *set, struct pfm_tally *tally, u64 overflowed,
 		    bool use_long)
 {
-	u64 companions = 0;
-	unsigned long num;
-
-	pfm_for_each_reg(num, overflowed) {
-		const struct pfm_pmd *pmd = &set->regs.pmds[num];
-		struct pfm_count *count = &tally->counts[num];
-		u64 reset = pfm_next_reset(pmd, count, use_long);
-
-		companions |= pmd->reset_pmds;
-		count->bias += reset;
-		count->value += reset;
-		if (unlikely(count->value < reset))
-			tally->pending |= BIT_ULL(num);
-	}
-	tally->unreset &= ~overflowed;
-	pfm_stat_inc(reset_pmds_count);
-
-	if (unlikely(companions))
-		pfm_reset_companions(set, tally, companions & ~(overflowed | tally->pending),
-				     use_long);
+	__pfm_reset_pmds(set, tally, overflowed, use_long);
 }
 EXPORT_SYMBOL_IF_KUNIT(pfm_reset_pmds);
 
@@ -106,6 +76,6 @@ bool pfm_period_too_short(const struct pfm_set *set, const struct pfm_tally *tal
 	pfm_for_each_reg(num, set->regs.used_pmds & set->throttled_pmds)
 		alike += (-tally->counts[num].last_reset - 1) / 16 < period;
 
-	return period - 1 < 4 * alike * tally->counts[overflowed].value + 16;
+	return pfm_too_short_for(&tally->counts[overflowed], alike);
 }
 EXPORT_SYMBOL_IF_KUNIT(pfm_period_too_short);

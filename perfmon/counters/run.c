@@ -102,13 +102,13 @@ static u64 pfm_in_step(const struct pfm_cpu *cpu, const struct pfm_monitor *mon)
 	return unlikely(counters) ? counters & ~pfm_running_counters(cpu, mon) : 0;
 }
 
-/* Bring the values of a running monitor up to date. Its private counters stand still. */
+/* Bring the values of a running monitor up to date. Its counters have been read. */
 static __always_inline void pfm_collect(struct pfm_cpu *cpu, struct pfm_monitor *mon)
 {
 	struct pfm_tally *tally = mon->tally;
 	unsigned int num;
 
-	pfm_set_running(cpu, mon, false);
+	__pfm_set_running(cpu, mon, false);
 	pfm_for_each_reg(num, mon->armed) {
 		if ((s64)tally->counts[num].value >= 0)
 			tally->pending |= BIT_ULL(num);
@@ -123,6 +123,7 @@ void pfm_pause_fully(struct pfm_cpu *cpu, struct pfm_monitor *mon, u64 now)
 		if (mon->private)
 			pfm_disable_counters(cpu, (mon->private & ~pfm_shared_now(cpu, mon)) |
 						  pfm_in_step(cpu, mon));
+		pfm_read_counters(cpu, mon->plan->counters);
 		pfm_collect(cpu, mon);
 	}
 	if (mon->started)
@@ -320,5 +321,5 @@ void pfm_serve_interrupt(struct pfm_cpu *cpu, struct pfm_monitor *mon, struct pt
 		return pfm_redirect(cpu, mon);
 
 	pfm_load_values(cpu, mon, mon->private);
-	pfm_set_running(cpu, mon, true);
+	__pfm_set_running(cpu, mon, true);
 }

@@ -17,13 +17,12 @@ void pfm_serve_interrupt(struct pfm_cpu *cpu, struct pfm_monitor *mon, struct pt
 void pfm_displace_live(struct pfm_cpu *cpu, struct pfm_monitor *mon, u64 now);
 void pfm_begin_turn(struct pfm_monitor *mon, const struct pfm_set *set);
 
-static __always_inline void pfm_set_running(struct pfm_cpu *cpu, struct pfm_monitor *mon,
-					    bool running)
+/* Its counters have been read. */
+static __always_inline void __pfm_set_running(struct pfm_cpu *cpu, struct pfm_monitor *mon,
+					      bool running)
 {
-	struct pfm_tally *tally;
+	struct pfm_tally *tally = mon->tally;
 
-	pfm_read_counters(cpu, mon->plan->counters);
-	tally = mon->tally;
 	pfm_for_each_slot(slot, mon->plan) {
 		if (running)
 			*pfm_value_of(tally, slot) -= cpu->offsets[slot->counter];
@@ -31,6 +30,13 @@ static __always_inline void pfm_set_running(struct pfm_cpu *cpu, struct pfm_moni
 			*pfm_value_of(tally, slot) += cpu->offsets[slot->counter];
 	}
 	mon->running = running;
+}
+
+static __always_inline void pfm_set_running(struct pfm_cpu *cpu, struct pfm_monitor *mon,
+					    bool running)
+{
+	pfm_read_counters(cpu, mon->plan->counters);
+	__pfm_set_running(cpu, mon, running);
 }
 
 /* Stop counting, and bring @mon up to date in memory. */

@@ -7,14 +7,11 @@
  */
 #include <linux/sched/clock.h>
 
-#include "reset.h"
 #include "throttle.h"
 
 #define PFM_THROTTLE_WINDOW	(100 * NSEC_PER_MSEC)
 #define PFM_THROTTLE_MIN	(10 * NSEC_PER_MSEC)
 #define PFM_MAX_DENSE_SAMPLES	256	/* in a window */
-#define PFM_MAX_INTERRUPT_DEBT	(5 * NSEC_PER_MSEC)
-#define PFM_TIMING_STRIDE	17	/* interrupts; prime, so as to keep no step with them */
 #define PFM_TIMINGS		4	/* for each reckoning of the debt */
 
 DEFINE_PER_CPU(struct pfm_interrupt_load, pfm_interrupt_load);
@@ -35,16 +32,9 @@ void pfm_throttle(struct pfm_monitor *mon, u64 now)
 	this_cpu_write(pfm_interrupt_load.debt, 0);
 }
 
-void pfm_check_rate(struct pfm_monitor *mon, const struct pfm_sample *sample)
+void __pfm_check_rate(struct pfm_monitor *mon, const struct pfm_sample *sample)
 {
-	struct pfm_interrupt_load *load = this_cpu_ptr(&pfm_interrupt_load);
-
-	/* Once for each interrupt, however many PMDs it finds */
-	if (sample->regs && !(mon->tally->pending & mon->set->throttled_pmds) && !load->untimed--) {
-		load->untimed = PFM_TIMING_STRIDE - 1;
-		load->times_next = true;
-	}
-	if (load->debt > PFM_MAX_INTERRUPT_DEBT && !mon->masked)
+	if (this_cpu_read(pfm_interrupt_load.debt) > PFM_MAX_INTERRUPT_DEBT && !mon->masked)
 		pfm_throttle(mon, sample->time);
 	if (!pfm_period_too_short(mon->set, mon->tally, sample->pmd))
 		return;

@@ -5,6 +5,10 @@
 #include <linux/percpu.h>
 
 #include "monitor.h"
+#include "reset.h"
+
+#define PFM_MAX_INTERRUPT_DEBT	(5 * NSEC_PER_MSEC)
+#define PFM_TIMING_STRIDE	17	/* interrupts; prime, so as to keep no step with them */
 
 /**
  * struct pfm_interrupt_load - the time that overflow interrupts take from one CPU
@@ -30,8 +34,24 @@ DECLARE_PER_CPU(struct pfm_interrupt_load, pfm_interrupt_load);
 
 void pfm_mask(struct pfm_monitor *mon, u8 why);
 void pfm_throttle(struct pfm_monitor *mon, u64 now);
-void pfm_check_rate(struct pfm_monitor *mon, const struct pfm_sample *sample);
+void __pfm_check_rate(struct pfm_monitor *mon, const struct pfm_sample *sample);
 void pfm_begin_timing(void);
 void pfm_end_timing(void);
+
+static inline void pfm_check_rate(struct pfm_monitor *mon, const struct pfm_sample *sample)
+{
+	struct pfm_interrupt_load *load = this_cpu_ptr(&pfm_interrupt_load);
+
+	/* Once for each interrupt, however many PMDs it finds */
+	if (sample->regs && !(mon->tally->pending & mon->set->throttled_pmds) && !load->untimed--) {
+		load->untimed = PFM_TIMING_STRIDE - 1;
+		load->times_next = true;
+	}
+
+	/* Most periods would be long enough even if every counter had one. */
+	if (load->debt > PFM_MAX_INTERRUPT_DEBT ||
+	    pfm_too_short_for(&sample->counts[sample->pmd], PFM_NR_REGS))
+		__pfm_check_rate(mon, sample);
+}
 
 #endif /* _PERFMON_COUNTERS_THROTTLE_H */
