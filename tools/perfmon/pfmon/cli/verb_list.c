@@ -49,25 +49,37 @@ static bool matches(const struct search *search, const char *name, const char *s
 	return true;
 }
 
+static void write_line(char *line, size_t length)
+{
+	line[length] = '\0';
+	fputs(INDENT, stdout);
+	text_print(stdout, line);
+	putchar('\n');
+}
+
+/* Each line is gathered at the front of the copy, over words that have been read. */
 static void write_wrapped(const char *label, const char *text)
 {
-	char *whole = xasprintf("%s%s", label, text), *rest = whole, *word;
-	int column = 0;
+	char *line = xasprintf("%s%s", label, text), *rest = line, *word;
+	size_t used = 0;
 
 	while (*text && (word = strsep(&rest, " \t\n"))) {
-		if (!*word)
+		size_t length = strlen(word);
+
+		if (!length)
 			continue;
-		if (column && column + 1 + strlen(word) > LINE_WIDTH) {
-			putchar('\n');
-			column = 0;
+		if (used && strlen(INDENT) + used + 1 + length > LINE_WIDTH) {
+			write_line(line, used);
+			used = 0;
 		}
-		column += fwrite_unlocked(INDENT, 1, column ? 1 : strlen(INDENT), stdout) +
-			  strlen(word);
-		text_print(stdout, word);
+		if (used)
+			line[used++] = ' ';
+		memmove(line + used, word, length);
+		used += length;
 	}
-	if (column)
-		putchar('\n');
-	free(whole);
+	if (used)
+		write_line(line, used);
+	free(line);
 }
 
 /* Returns whether to go on with the description. */
