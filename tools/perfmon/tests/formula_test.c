@@ -10,6 +10,14 @@
 
 static const char *definition(const char *name, void *unused)
 {
+	static char doubled[100][16];
+	unsigned int level;
+
+	/* "x3" is "x2 + x2", and so on down to "x0", which is "a". */
+	if (sscanf(name, "x%2u", &level) == 1) {
+		sprintf(doubled[level], "x%u + x%u", (level - 1) % 100, (level - 1) % 100);
+		return level ? doubled[level] : "a";
+	}
 	return !strcmp(name, "sum") ? "a + b" : !strcmp(name, "circle") ? "circle + circle" : NULL;
 }
 
@@ -23,27 +31,37 @@ static bool has_event(const char *name, void *unused)
 	return !strcmp(name, "a");
 }
 
-static const struct vocabulary words = { definition, constant, has_event };
+static struct vocabulary words = { definition, constant, has_event };
 
-static bool note_name(struct formula *word, void *names)
+struct inputs {
+	const char *names[64];
+	double values[64];
+	size_t count;
+};
+
+static bool note_name(const char *name, void *data)
 {
-	word->input = !strcmp(word->name, "a") ? 0 : !strcmp(word->name, "b") ? 1 : 2;
-	*(char **)names = xasprintf("%s%s ", *(char **)names, word->name);
-	return true;
+	struct inputs *inputs = data;
+
+	inputs->names[inputs->count] = name;
+	inputs->values[inputs->count++] = !strcmp(name, "a") ? 6 : !strcmp(name, "b") ? 4 : NAN;
+	return inputs->count < ARRAY_SIZE(inputs->names);
 }
 
 /* The names that it needs, and its value if a is 6, b is 4 and the rest is not known */
 static const char *worked(const char *text)
 {
-	struct formula *formula = formula_parse(text, &words);
+	const struct formula *formula = formula_parse(text, &words);
+	struct inputs inputs = {};
 	char *names = "";
 	double value;
 
 	if (!formula)
 		return "no formula";
-	formula_visit(formula, note_name, &names);
-	value = formula_value(formula, (double []){ 6, 4, NAN });
-	formula_free(formula);
+	formula_visit(formula, note_name, &inputs);
+	for (size_t i = 0; i < inputs.count; i++)
+		names = xasprintf("%s%s ", names, inputs.names[i]);
+	value = formula_value(formula, inputs.names, inputs.values);
 	return xasprintf("%s= %g", names, isnan(value) ? NAN : value);
 }
 
@@ -82,6 +100,14 @@ TEST(formula_refusals)
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
 		CHECK_TEXT(worked(bad[i]), "no formula");
+}
+
+TEST(formula_that_doubles_at_each_level)
+{
+	CHECK_TEXT(worked("x2 - b"), "a a a a b = 20");
+	CHECK(formula_parse("x16", &words));
+	CHECK(!formula_parse("x17", &words));
+	CHECK(!formula_parse("x99", &words));
 }
 
 /* Brackets round a formula change nothing, whatever it is. */

@@ -8,9 +8,10 @@
 #include "metrics/formula.h"
 #include "util/util.h"
 
-/* These also end a definition that goes round in a circle. */
+/* This also ends a definition that goes round in a circle. */
 #define MAX_DEPTH	200
-#define MAX_STEPS	100000
+/* A few definitions that each use the next one twice could take years to work out. */
+#define MAX_OPERANDS	100000
 
 /* The other operations are their own signs. CHOICE has the two BRANCHES on its right. */
 enum { NUMBER = 1, NAME, MINIMUM, MAXIMUM, SAFE_RATIO, CHOICE, BRANCHES };
@@ -21,43 +22,56 @@ static const char *const functions[] = {
 	[MINIMUM] = "min", [MAXIMUM] = "max", [SAFE_RATIO] = "d_ratio",
 };
 
+struct formula {
+	char operation;
+	double number;
+	const char *name;
+	const struct formula *left, *right;
+	unsigned int nr_operands;
+};
+
 struct reader {
 	const char *next;
-	const struct vocabulary *words;
-	unsigned int depth, steps;
+	struct vocabulary *words;
+	unsigned int depth;
 	bool failed;
 };
 
-void formula_free(struct formula *formula)
+/* Equal parts are kept once, so nothing is ever freed. */
+static const struct formula *make(struct formula contents)
 {
-	if (!formula)
-		return;
-	formula_free(formula->left);
-	formula_free(formula->right);
-	free(formula->name);
-	free(formula);
+	static struct table parts;
+	uint64_t key[] = {
+		0, contents.operation, (uintptr_t)contents.name, (uintptr_t)contents.left,
+		(uintptr_t)contents.right,
+	};
+
+	memcpy(key, &contents.number, sizeof(contents.number));
+	return memcpy(table_get(&parts, key, ARRAY_SIZE(key), sizeof(contents)), &contents,
+		      sizeof(contents));
 }
 
-static struct formula *make(struct formula contents)
+static const struct formula *number(double value)
 {
-	return memcpy(xcalloc(1, sizeof(contents)), &contents, sizeof(contents));
+	return make((struct formula){ NUMBER, .number = value, .nr_operands = 1 });
 }
 
-static struct formula *number(double value)
+static const struct formula *unknown(const char *name)
 {
-	return make((struct formula){ NUMBER, .number = value });
+	return make((struct formula){ NAME, .name = table_intern(name), .nr_operands = 1 });
 }
 
-static struct formula *combine(char operation, struct formula *left, struct formula *right)
+static const struct formula *combine(char operation, const struct formula *left,
+				     const struct formula *right)
 {
-	struct formula *both = make((struct formula){ operation, .left = left, .right = right });
-	double value;
+	struct formula both = {
+		operation, .left = left, .right = right,
+		.nr_operands = MIN(left->nr_operands + right->nr_operands, MAX_OPERANDS),
+	};
 
 	if (operation == BRANCHES || left->operation != NUMBER || right->operation != NUMBER)
-		return both;
-	value = formula_value(both, NULL);
-	formula_free(both);
-	return number(value);
+		return make(both);
+	return number(formula_value(&both, NULL, NULL));
 }
 
 static bool is_in_name(char c)
@@ -107,24 +121,30 @@ static char *read_name(struct reader *reader)
 	return name;
 }
 
-static struct formula *read_choice(struct reader *reader);
+static const struct formula *read_choice(struct reader *reader);
 
-static struct formula *read_whole(struct reader *reader, const char *text)
+/* The vendors build metrics on metrics, many levels deep, so each text is read only once. */
+static const struct formula *read_whole(struct reader *reader, const char *text)
 {
+	uint64_t key = (uintptr_t)text;
+	const struct formula **known = table_get(&reader->words->formulas, &key, 1, sizeof(*known));
 	const char *outer = reader->next;
-	struct formula *formula;
+	const struct formula *formula;
 
+	if (*known)
+		return *known;
 	reader->next = text;
 	formula = read_choice(reader);
-	reader->failed |= !!peek(reader);
+	reader->failed |= peek(reader) || formula->nr_operands == MAX_OPERANDS;
 	reader->next = outer;
+	*known = reader->failed ? NULL : formula;
 	return formula;
 }
 
-static struct formula *read_call(struct reader *reader, const char *function)
+static const struct formula *read_call(struct reader *reader, const char *function)
 {
-	struct formula *result;
-	char *argument;
+	const struct formula *result;
+	char *argument, *call;
 
 	for (int operation = MINIMUM; operation <= SAFE_RATIO; operation++) {
 		if (strcmp(function, functions[operation]))
@@ -134,44 +154,42 @@ static struct formula *read_call(struct reader *reader, const char *function)
 		return combine(operation, result, read_choice(reader));
 	}
 	argument = read_name(reader);
+	call = xasprintf("%s(%s)", function, argument);
 	if (!strcmp(function, "has_event"))
 		result = number(reader->words->has_event(argument, reader->words->data));
 	else
-		result = make((struct formula){
-			NAME, .name = xasprintf("%s(%s)", function, argument),
-		});
+		result = unknown(call);
+	free(call);
 	free(argument);
 	return result;
 }
 
-static struct formula *read_word(struct reader *reader)
+static const struct formula *read_word(struct reader *reader)
 {
 	const struct vocabulary *words = reader->words;
 	char *name = read_name(reader);
 	double constant = *name == '#' ? words->constant(name, words->data) : NAN;
 	const char *definition = words->definition(name, words->data);
-	struct formula *result;
+	const struct formula *result;
 
 	if (take(reader, "(")) {
 		result = read_call(reader, name);
 		expect(reader, ")");
 	} else if (definition) {
 		result = read_whole(reader, definition);
-	} else if (!isnan(constant)) {
-		result = number(constant);
 	} else {
-		return make((struct formula){ NAME, .name = name });
+		result = isnan(constant) ? unknown(name) : number(constant);
 	}
 	free(name);
 	return result;
 }
 
-static struct formula *read_operand(struct reader *reader)
+static const struct formula *read_operand(struct reader *reader)
 {
-	struct formula *result;
+	const struct formula *result;
 	char *end;
 
-	reader->failed |= ++reader->steps > MAX_STEPS || reader->depth > MAX_DEPTH;
+	reader->failed |= reader->depth > MAX_DEPTH;
 	if (reader->failed)
 		return number(0);
 	reader->depth++;
@@ -190,9 +208,9 @@ static struct formula *read_operand(struct reader *reader)
 	return result;
 }
 
-static struct formula *read_level(struct reader *reader, size_t level)
+static const struct formula *read_level(struct reader *reader, size_t level)
 {
-	struct formula *result;
+	const struct formula *result;
 
 	if (level == ARRAY_SIZE(precedence))
 		return read_operand(reader);
@@ -206,10 +224,9 @@ static struct formula *read_level(struct reader *reader, size_t level)
 }
 
 /* "A if CONDITION else B". The events of a branch that is never taken are not needed. */
-static struct formula *read_choice(struct reader *reader)
+static const struct formula *read_choice(struct reader *reader)
 {
-	struct formula *yes = read_level(reader, 0), *condition, *no;
-	bool holds;
+	const struct formula *yes = read_level(reader, 0), *condition, *no;
 
 	if (reader->failed || !take(reader, "if"))
 		return yes;
@@ -220,30 +237,24 @@ static struct formula *read_choice(struct reader *reader)
 	reader->depth--;
 	if (condition->operation != NUMBER)
 		return combine(CHOICE, condition, combine(BRANCHES, yes, no));
-	holds = condition->number;
-	formula_free(condition);
-	formula_free(holds ? no : yes);
-	return holds ? yes : no;
+	return condition->number ? yes : no;
 }
 
-struct formula *formula_parse(const char *text, const struct vocabulary *words)
+const struct formula *formula_parse(const char *text, struct vocabulary *words)
 {
 	struct reader reader = { .words = words };
-	struct formula *formula = read_whole(&reader, text);
+	const struct formula *formula = read_whole(&reader, text);
 
-	if (!reader.failed)
-		return formula;
-	formula_free(formula);
-	return NULL;
+	return reader.failed ? NULL : formula;
 }
 
-bool formula_visit(struct formula *formula, bool (*visit)(struct formula *name, void *data),
+bool formula_visit(const struct formula *formula, bool (*visit)(const char *name, void *data),
 		   void *data)
 {
 	if (!formula)
 		return true;
 	if (formula->operation == NAME)
-		return visit(formula, data);
+		return visit(formula->name, data);
 	return formula_visit(formula->left, visit, data) &&
 	       formula_visit(formula->right, visit, data);
 }
@@ -280,19 +291,22 @@ static double apply(char operation, double a, double b)
 	}
 }
 
-double formula_value(const struct formula *formula, const double *inputs)
+double formula_value(const struct formula *formula, const char *const *names,
+		     const double *values)
 {
 	double left, right;
 
 	if (formula->operation == NUMBER)
 		return formula->number;
-	if (formula->operation == NAME)
-		return inputs[formula->input];
-	left = formula_value(formula->left, inputs);
+	for (size_t i = 0; formula->operation == NAME; i++)
+		if (names[i] == formula->name)
+			return values[i];
+	left = formula_value(formula->left, names, values);
 	if (isnan(left))
 		return NAN;
 	if (formula->operation == CHOICE)
-		return formula_value(left ? formula->right->left : formula->right->right, inputs);
-	right = formula_value(formula->right, inputs);
+		return formula_value(left ? formula->right->left : formula->right->right, names,
+				     values);
+	right = formula_value(formula->right, names, values);
 	return isnan(right) ? NAN : apply(formula->operation, left, right);
 }

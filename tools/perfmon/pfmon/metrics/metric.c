@@ -2,6 +2,7 @@
 /*
  * From the name of a metric to the events that it needs on this machine.
  */
+#include <ctype.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -25,29 +26,8 @@ const struct pfm_listed_metric own_metrics[NR_OWN_METRICS] = {
 static struct pfm_listed_metric *known;
 static size_t nr_known;
 
-/* Formulas name each other, and most of their words are no metric. */
-static struct table by_name;
-
-struct namesakes {
-	size_t *indices, count;
-};
-
-/* The same in either case. Names with one hash still have to be compared. */
-static uint64_t hash_name(const char *name)
-{
-	uint64_t hash = 0;
-
-	for (; *name; name++)
-		hash = hash * 31 + (*name | ('a' ^ 'A'));
-	return hash;
-}
-
 static int keep(const struct pfm_listed_metric *metric, void *unused)
 {
-	uint64_t hash = hash_name(metric->name);
-	struct namesakes *same = table_get(&by_name, &hash, 1, sizeof(*same));
-
-	*array_add(same->indices, same->count) = nr_known;
 	*array_add(known, nr_known) = (struct pfm_listed_metric){
 		table_intern(metric->name), table_intern(metric->summary),
 		table_intern(metric->description), table_intern(metric->formula),
@@ -76,25 +56,36 @@ bool metric_answers_to(const struct pfm_listed_metric *listed, const char *name)
 	return !strcasecmp(listed->name, name);
 }
 
-struct preparation {
-	struct metric *metric;
-	const struct pfm_listed_metric *listed;
-	const struct metric_scene *scene;
-	char *lack;
+/* What the words of formulas mean in one scene, on some types of core */
+struct dialect {
+	struct vocabulary words;
+	struct metric_scene scene;
+	const char *core_type;		/* as in struct metric */
+	struct table definitions;	/* the text of each metric, by name_key() */
+	struct table inputs;		/* a struct input, by the address of its word */
 };
+
+struct input {
+	char *name;
+	bool available;
+};
+
+/* The same in either case */
+static uint64_t name_key(const char *name)
+{
+	char *lower = strdupa(name);
+
+	for (char *c = lower; *c; c++)
+		*c = tolower((unsigned char)*c);
+	return (uintptr_t)table_intern(lower);
+}
 
 static const char *find_definition(const char *name, void *data)
 {
-	const struct preparation *work = data;
-	const struct namesakes *same = table_find(&by_name, (uint64_t []){ hash_name(name) }, 1);
+	const struct dialect *dialect = data;
+	const char **text = table_find(&dialect->definitions, (uint64_t []){ name_key(name) }, 1);
 
-	for (size_t i = 0; same && i < same->count; i++) {
-		const struct pfm_listed_metric *other = &known[same->indices[i]];
-
-		if (other->types & work->listed->types && !strcasecmp(other->name, name))
-			return other->formula;
-	}
-	return NULL;
+	return text ? *text : NULL;
 }
 
 static bool smt_is_on(void)
@@ -113,7 +104,7 @@ static bool smt_is_on(void)
 /* These mean what they do in perf. The others describe the uncore. */
 static double find_constant(const char *name, void *data)
 {
-	const struct metric_scene *scene = ((const struct preparation *)data)->scene;
+	const struct metric_scene *scene = &((const struct dialect *)data)->scene;
 
 	if (!strcasecmp(name, "#smt_on"))
 		return smt_is_on();
@@ -127,69 +118,104 @@ static double find_constant(const char *name, void *data)
 }
 
 /* A formula for one type of core leaves out the type where only that one has the event. */
-static char *event_name(const struct metric *metric, const char *word)
+static char *event_name(const struct dialect *dialect, const char *word)
 {
 	int length = strcspn(word, ":");
 
-	if (!metric->core_type || strchr(word, '/') || !strcmp(word, METRIC_DURATION))
+	if (!dialect->core_type || strchr(word, '/') || !strcmp(word, METRIC_DURATION))
 		return xstrdup(word);
-	return xasprintf("%s/%.*s/%s", metric->core_type, length, word,
+	return xasprintf("%s/%.*s/%s", dialect->core_type, length, word,
 			 word + length + !!word[length]);
 }
 
-static bool can_count(const struct preparation *work, const char *name)
+static bool can_count(const struct dialect *dialect, const char *name)
 {
 	struct pfm_event_details details;
 	struct pfm_event event;
 
-	if (pfm_event_parse(name, work->scene->levels | PFM_PARSE_NO_HINTS, &event))
+	if (pfm_event_parse(name, dialect->scene.levels | PFM_PARSE_NO_HINTS, &event))
 		return false;
 	pfm_event_details(&event, &details);
 	return !(details.flags & PFM_EVENT_PRECISE_ONLY);
 }
 
-static bool has_event(const char *word, void *data)
+/* @word is from table_intern(). */
+static const struct input *find_input(struct dialect *dialect, const char *word)
 {
-	const struct preparation *work = data;
-	char *name = event_name(work->metric, word);
-	bool found = can_count(work, name);
+	struct input *input = table_get(&dialect->inputs, (uint64_t []){ (uintptr_t)word }, 1,
+					sizeof(*input));
 
-	free(name);
-	return found;
+	if (!input->name) {
+		input->name = event_name(dialect, word);
+		input->available = !strcmp(word, METRIC_DURATION) ||
+				   can_count(dialect, input->name);
+	}
+	return input;
 }
 
-static bool add_input(struct formula *word, void *data)
+static bool has_event(const char *word, void *dialect)
+{
+	return find_input(dialect, table_intern(word))->available;
+}
+
+static struct dialect *find_dialect(unsigned int types, const struct metric_scene *scene)
+{
+	static struct table dialects;
+	uint64_t key[] = { types, scene->levels, scene->on_cpus, scene->on_all_cpus };
+	struct dialect *dialect = table_get(&dialects, key, ARRAY_SIZE(key), sizeof(*dialect));
+
+	if (dialect->words.data)
+		return dialect;
+	dialect->words = (struct vocabulary){ find_definition, find_constant, has_event, dialect };
+	dialect->scene = *scene;
+	if (processor.nr_types > 1 && __builtin_popcount(types) == 1)
+		dialect->core_type = processor.types[__builtin_ctz(types)].name;
+	/* Backwards, so that the first of one name stays. */
+	for (size_t i = nr_known; i--;) {
+		if (!(known[i].types & types))
+			continue;
+		*(const char **)table_get(&dialect->definitions,
+					  (uint64_t []){ name_key(known[i].name) }, 1,
+					  sizeof(char *)) = known[i].formula;
+	}
+	return dialect;
+}
+
+struct preparation {
+	struct metric *metric;
+	struct dialect *dialect;
+	char *lack;
+};
+
+static bool add_input(const char *word, void *data)
 {
 	struct preparation *work = data;
 	struct metric *metric = work->metric;
-	char *name = event_name(metric, word->name);
+	unsigned int count = metric->nr_inputs;
+	const struct input *input;
 
-	for (word->input = 0; word->input < metric->nr_inputs; word->input++) {
-		if (!strcasecmp(metric->inputs[word->input], name)) {
-			free(name);
+	for (unsigned int i = 0; i < count; i++)
+		if (metric->words[i] == word)
 			return true;
-		}
-	}
-	*array_add(metric->inputs, metric->nr_inputs) = name;
-	if (strcmp(name, METRIC_DURATION) && !can_count(work, name))
-		work->lack = xasprintf("needs %s, which perfmon cannot count here", word->name);
-	return !work->lack;
+	input = find_input(work->dialect, word);
+	*array_add(metric->words, count) = word;
+	*array_add(metric->inputs, metric->nr_inputs) = input->name;
+	if (!input->available)
+		work->lack = xasprintf("needs %s, which perfmon cannot count here", word);
+	return input->available;
 }
 
 char *metric_prepare(struct metric *metric, const struct pfm_listed_metric *listed,
 		     const struct metric_scene *scene)
 {
-	struct preparation work = { metric, listed, scene };
-	struct vocabulary words = { find_definition, find_constant, has_event, &work };
+	struct preparation work = { metric, find_dialect(listed->types, scene) };
 	char *unit;
 
-	*metric = (struct metric){ .name = listed->name };
+	*metric = (struct metric){ .name = listed->name, .core_type = work.dialect->core_type };
 	metric->scale = strtod(listed->unit, &unit) ?: 1;
 	metric->unit = unit;
-	if (processor.nr_types > 1 && __builtin_popcount(listed->types) == 1)
-		metric->core_type = processor.types[__builtin_ctz(listed->types)].name;
 
-	metric->formula = formula_parse(listed->formula, &words);
+	metric->formula = formula_parse(listed->formula, &work.dialect->words);
 	if (!metric->formula)
 		return xstrdup("has a formula that pfmon cannot read");
 	if (!formula_visit(metric->formula, add_input, &work))
@@ -199,8 +225,6 @@ char *metric_prepare(struct metric *metric, const struct pfm_listed_metric *list
 
 void metric_release(struct metric *metric)
 {
-	while (metric->nr_inputs)
-		free(metric->inputs[--metric->nr_inputs]);
+	free(metric->words);
 	free(metric->inputs);
-	formula_free(metric->formula);
 }

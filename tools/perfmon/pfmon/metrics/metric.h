@@ -21,8 +21,9 @@ struct metric {
 	const char *core_type;		/* NULL unless it is for one type of a hybrid processor */
 	double scale;
 	const char *unit;
-	struct formula *formula;
-	char **inputs;			/* the events' names, as the formula numbers them */
+	const struct formula *formula;
+	const char **words;		/* the formula's names for the inputs */
+	char **inputs;			/* the events' names */
 	unsigned int nr_inputs;
 };
 

@@ -42,8 +42,8 @@ struct metric_value metric_value(const struct result *result, const struct plann
 		else if (uncovered && uncovered == item.count.watched_ns)
 			outcome.applies = false;
 	}
-	outcome.value = outcome.applies ? metric->scale * formula_value(metric->formula, inputs) :
-					  NAN;
+	outcome.value = outcome.applies ?
+			metric->scale * formula_value(metric->formula, metric->words, inputs) : NAN;
 	if (!isfinite(outcome.value))
 		outcome = (struct metric_value){ NAN, COUNT_MISSING, false, outcome.applies };
 	return outcome;
