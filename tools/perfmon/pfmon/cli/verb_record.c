@@ -6,17 +6,32 @@
 #include "cli/verbs.h"
 #include "counters/context.h"
 #include "util/file_name.h"
+#include "util/parse.h"
 
 /* Primes, for PEBS, whose periods cannot vary */
 #define COMMON_EVENT_PERIOD	1000003
 #define OTHER_EVENT_PERIOD	100003
 
+/* The most that perf copies of a stack. Our copies can be larger, so SIZE is always met. */
+#define PERF_MAX_STACK_SIZE	65528
+
 static struct recording recording;
 static struct set_options set;
 static uint64_t period;
 
-static void parse_call_graph(const struct option_row *row, const char *method)
+/* There is one unwinder, which uses the tables and then the frame pointers. */
+static void parse_call_graph(const struct option_row *row, const char *argument)
 {
+	char *size = strdupa(argument), *method = parse_trim(strsep(&size, ","));
+	uint64_t bytes;
+
+	refuse_if(!strcasecmp(method, "lbr"),
+		  "--call-graph=lbr: perfmon does not read branch records; use dwarf");
+	if (strcasecmp(method, "dwarf") && (strcasecmp(method, "fp") || size))
+		die_usage("--call-graph is dwarf, dwarf,SIZE or fp, not '%s'", argument);
+	if (size && (!parse_number(size, 0, &bytes) || !bytes || bytes > PERF_MAX_STACK_SIZE))
+		die_usage("--call-graph=dwarf,SIZE needs a number of bytes from 1 to %d, not '%s'",
+			  PERF_MAX_STACK_SIZE, size);
 	recording.with_stacks = true;
 }
 
@@ -25,6 +40,7 @@ static const struct option_row rows[] = {
 	{ "count", 'c', "PERIOD", "take a sample every so many events",
 	  NUMBER(period, 1, INT64_MAX) },
 	{ "stacks", 'g', NULL, "record each sample's callers", .flag = &recording.with_stacks },
+	{ "call-graph", 0, "dwarf|fp", "either is the same as -g", .parse = parse_call_graph },
 	{ "output", 'o', "FILE", "write perf.data there, or FILE.svg or FILE.folded",
 	  .text = &recording.path },
 	{ "user-level", 'u', NULL, "sample user mode (the default)",
@@ -34,7 +50,6 @@ static const struct option_row rows[] = {
 	HELP_OPTION,
 
 	/* Other spellings, of perf's and of pfmon without a verb */
-	{ "call-graph", 0, "METHOD", .parse = parse_call_graph },
 	{ "all-user", PARSE(option_level, PFM_LEVEL_USER) },
 	{ "all-kernel", PARSE(option_level, PFM_LEVEL_KERNEL) },
 	{ "verbose", 'v', .flag = &opt.verbose },

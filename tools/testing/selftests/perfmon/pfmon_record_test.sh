@@ -236,4 +236,24 @@ test_refusals()
 	has err 'set that with -c$'
 }
 
+test_call_graph_as_perf_spells_it()
+{
+	local method
+
+	for method in dwarf 'DWARF, 8' dwarf,65528 Fp; do
+		run 0 pfmon record --call-graph "$method" "${SAMPLING[@]}" -o f.folded "$STACKS" chain
+		has f.folded ';main;chain;inner;hot [0-9]+$'
+	done
+	refused 1 "--call-graph=lbr: perfmon does not read branch records; use dwarf" \
+		record --call-graph=LBR true
+	for method in nonsense '' fp,8; do
+		refused 1 "--call-graph is dwarf, dwarf,SIZE or fp, not '$method'" \
+			record --call-graph="$method" true
+	done
+	for method in '' 0 65529 8k; do
+		refused 1 "--call-graph=dwarf,SIZE needs a number of bytes from 1 to 65528, not '$method'" \
+			record --call-graph=dwarf,$method true
+	done
+}
+
 main "$@"
