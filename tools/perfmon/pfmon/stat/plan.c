@@ -40,47 +40,60 @@ static bool find_usage(const char *name, struct source *source)
 	return false;
 }
 
-/* Under whatever names */
-static bool is_same_event(const struct pfm_event *a, const struct pfm_event *b)
+/* Two names are one event if they count the same, unless name= tells them apart. */
+static struct planned_event *identify(struct plan *plan, const struct pfm_event *hw)
 {
-	struct pfm_event_details of_a, of_b;
+	struct pfm_event_details details;
+	uint64_t key[3 + howmany(sizeof(details.encodings), sizeof(uint64_t))] = {
+		hw->select, hw->levels,
+	};
+	struct planned_event *event;
 
-	if (a->select != b->select || a->levels != b->levels)
-		return false;
-	pfm_event_details(a, &of_a);
-	pfm_event_details(b, &of_b);
-	if (strcmp(of_a.label, of_b.label) &&
-	    (strcmp(of_a.label, a->name) || strcmp(of_b.label, b->name)))
-		return false;
-	return !memcmp(of_a.encodings, of_b.encodings, sizeof(of_a.encodings));
-}
-
-/* An event is tried in one set after another, so it is encoded only the first time. */
-static const struct pfm_event *encode(struct plan *plan, const char *name)
-{
-	uint64_t key = (uintptr_t)table_intern(name);
-	struct pfm_event *event = table_get(&plan->encoded, &key, 1, sizeof(*event));
-
-	if (!*event->name && events_encode(name, plan->levels, plan->on_cpus, event))
-		die_usage("%s", pfm_reason());
+	pfm_event_details(hw, &details);
+	key[2] = strcmp(details.label, hw->name) ? (uintptr_t)table_intern(details.label) : 0;
+	memcpy(&key[3], details.encodings, sizeof(details.encodings));
+	event = table_get(&plan->events, key, ARRAY_SIZE(key), sizeof(*event));
+	if (*event->hw.name)
+		return event;
+	event->hw = *hw;
+	event->needs = details.encodings[__builtin_ctz(details.types)].has_extra ? hw->select :
+										   hw->pmds;
 	return event;
 }
 
+/* An event is tried in one set after another, so it is encoded only the first time. */
+static struct planned_event *find_event(struct plan *plan, const char *name)
+{
+	uint64_t key = (uintptr_t)table_intern(name);
+	struct planned_event **event = table_get(&plan->by_name, &key, 1, sizeof(*event));
+	struct pfm_event hw;
+
+	if (*event)
+		return *event;
+	if (events_encode(name, plan->levels, plan->on_cpus, &hw))
+		die_usage("%s", pfm_reason());
+	*event = identify(plan, &hw);
+	return *event;
+}
+
 /* Returns @set->count if it is not there. */
-static unsigned int place_in(const struct planned_set *set, const struct pfm_event *event)
+static unsigned int place_in(const struct planned_set *set, const struct planned_event *event)
 {
 	unsigned int index = 0;
 
-	while (index < set->count && !is_same_event(&set->hw[index], event))
+	while (index < set->count && set->events[index] != event)
 		index++;
 	return index;
 }
 
-static bool fits(struct planned_set *set)
+static bool fits(const struct planned_set *set)
 {
 	struct pfarg_pmc pmcs[PFM_MAX_EVENT_PMCS];
+	struct pfm_event hw[PFM_MAX_EVENTS];
 
-	return pfm_events_place(set->hw, set->count, &available, pmcs, ARRAY_SIZE(pmcs)) >= 0;
+	for (unsigned int i = 0; i < set->count; i++)
+		hw[i] = set->events[i]->hw;
+	return pfm_events_place(hw, set->count, &available, pmcs, ARRAY_SIZE(pmcs)) >= 0;
 }
 
 /* Put them all in set @id, which may be a new one, or else leave the plan as it is. */
@@ -89,19 +102,19 @@ static bool try_set(struct plan *plan, unsigned int id, char *const *names, unsi
 {
 	struct planned_set set = id < plan->nr_sets ? plan->sets[id] : (struct planned_set){};
 	unsigned int had = set.count;
-	const struct pfm_event *event;
+	struct planned_event *event;
 
 	for (unsigned int i = 0; i < count; i++) {
 		if (find_usage(names[i], &sources[i]))
 			continue;
-		event = encode(plan, names[i]);
+		event = find_event(plan, names[i]);
 		sources[i] = (struct source){ .set = id, .index = place_in(&set, event) };
 		if (sources[i].index < set.count)
 			continue;
 		if (!may_add || set.count == PFM_MAX_EVENTS)
 			return false;
 		set.names[set.count] = names[i];
-		set.hw[set.count++] = *event;
+		set.events[set.count++] = event;
 	}
 	if (set.count == had)
 		return true;
@@ -111,42 +124,77 @@ static bool try_set(struct plan *plan, unsigned int id, char *const *names, unsi
 	if (id == plan->nr_sets)
 		array_add(plan->sets, plan->nr_sets);
 	plan->sets[id] = set;
+	for (unsigned int i = had; i < set.count; i++)
+		*array_add(set.events[i]->sets, set.events[i]->nr_sets) = id;
 	return true;
 }
 
+/* Only a set that has the group's rarest event can have them all. */
 static bool find_group(struct plan *plan, char *const *names, unsigned int count,
 		       struct source *sources)
 {
-	for (unsigned int id = 0; id < plan->nr_sets; id++)
-		if (try_set(plan, id, names, count, sources, false))
+	const struct planned_event *rarest = NULL, *event;
+
+	for (unsigned int i = 0; i < count; i++) {
+		if (find_usage(names[i], &sources[i]))
+			continue;
+		event = find_event(plan, names[i]);
+		if (!rarest || event->nr_sets < rarest->nr_sets)
+			rarest = event;
+	}
+	for (unsigned int i = 0; rarest && i < rarest->nr_sets; i++)
+		if (try_set(plan, rarest->sets[i], names, count, sources, false))
 			return true;
-	return false;
+	return !rarest;
+}
+
+/*
+ * The set that took the latest group with the same needs. Sets only fill up, so those before
+ * it are not worth trying again. An event that is in a set needs no room there, so it is
+ * like no other.
+ */
+static unsigned int *first_try(struct plan *plan, char *const *names, unsigned int count)
+{
+	uint64_t key[count];
+	struct source usage;
+
+	for (unsigned int i = 0; i < count; i++) {
+		const struct planned_event *event =
+			find_usage(names[i], &usage) ? NULL : find_event(plan, names[i]);
+
+		key[i] = event && !event->nr_sets ? event->needs : (uintptr_t)event;
+	}
+	return table_get(&plan->first_tries, key, count, sizeof(unsigned int));
 }
 
 static bool add_group(struct plan *plan, char *const *names, unsigned int count,
 		      struct source *sources)
 {
+	unsigned int *first;
+
 	if (find_group(plan, names, count, sources))
 		return true;
-	for (unsigned int id = 0; id <= plan->nr_sets; id++)
-		if (try_set(plan, id, names, count, sources, true))
+	first = first_try(plan, names, count);
+	/* Needs leave out rare constraints, which matter while the sets can still take turns. */
+	for (unsigned int id = plan->nr_sets > PFM_MAX_FOLLOWED_SETS ? *first : 0;
+	     id <= plan->nr_sets; id++) {
+		if (try_set(plan, id, names, count, sources, true)) {
+			*first = id;
 			return true;
+		}
+	}
 	return false;
-}
-
-static bool is_same_source(const struct plan *plan, const struct source *a, const struct source *b)
-{
-	if (a->is_usage || b->is_usage)
-		return a->is_usage == b->is_usage && a->index == b->index;
-	return is_same_event(&plan->sets[a->set].hw[a->index], &plan->sets[b->set].hw[b->index]);
 }
 
 /* An event has one line, even if it is in several sets. */
 static void add_line(struct plan *plan, const char *name, const struct source *source)
 {
-	for (unsigned int i = 0; i < plan->nr_lines; i++)
-		if (is_same_source(plan, &plan->lines[i].source, source))
-			return;
+	bool *has_line = source->is_usage ? &plan->usage_has_line[source->index] :
+			 &plan->sets[source->set].events[source->index]->has_line;
+
+	if (*has_line)
+		return;
+	*has_line = true;
 	*array_add(plan->lines, plan->nr_lines) = (struct line){
 		source->is_usage ? usage_names[source->index] : name, *source,
 	};

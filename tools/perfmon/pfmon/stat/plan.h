@@ -20,6 +20,14 @@ struct source {
 	unsigned int set, index;	/* its place in the set, or its enum usage */
 };
 
+/* An event, under whatever names it is asked for */
+struct planned_event {
+	struct pfm_event hw;
+	unsigned int *sets, nr_sets;	/* that have it */
+	uint64_t needs;			/* equal if they compete for the same registers */
+	bool has_line;
+};
+
 /* What a summary shows, and the event sets that give it */
 struct plan {
 	struct line {
@@ -33,14 +41,17 @@ struct plan {
 		bool apart;			/* they did not fit in one set */
 	} *metrics;
 	struct planned_set {
-		struct pfm_event hw[PFM_MAX_EVENTS];
+		struct planned_event *events[PFM_MAX_EVENTS];
 		char *names[PFM_MAX_EVENTS + 1];
 		unsigned int count;
 	} *sets;
 	unsigned int nr_lines, nr_metrics, nr_sets;
 	unsigned int levels;			/* of events that name none */
 	bool on_cpus;
-	struct table encoded;			/* by name, a struct pfm_event */
+	struct table events;			/* a struct planned_event, by what it counts */
+	struct table by_name;			/* a pointer to one of those */
+	struct table first_tries;		/* see first_try() */
+	bool usage_has_line[NR_USAGES];
 	const char *left_out;			/* a default event that found no counter */
 };
 

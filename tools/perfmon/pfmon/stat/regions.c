@@ -48,7 +48,7 @@ static void offer_events(const struct planned_set *set)
 	char *names[PFM_MAX_REGION_EVENTS + 1] = {}, *list;
 
 	for (unsigned int i = 0; i < MIN(set->count, PFM_MAX_REGION_EVENTS); i++)
-		names[i] = spell(set->names[i], &set->hw[i]);
+		names[i] = spell(set->names[i], &set->events[i]->hw);
 	list = join_words(names, ",");
 	setenv(PFM_REGIONS_VARIABLE, list, true);
 	free(list);

@@ -79,6 +79,19 @@ test_too_many_events_in_exact_runs()
 	same "$(uniq -c out | xargs)" "12 exact,2,50001.0000 1 exact,2,100004.0000"
 }
 
+# More sets than can take turns. An event that comes again is still known.
+test_hundreds_of_events_in_exact_runs()
+{
+	local list
+
+	printf -v list 'cpu/branches,name=b%s/,' {1..300} 1
+	run 0 pfmon stat --exact -x, -e "${list}instructions" "$SPIN"
+	fields 12,13
+	same "$(uniq -c out | xargs)" "300 exact,50001 1 exact,100004"
+	# The first set's fixed counter is still free.
+	[[ $PMU == AMD64 ]] || has err ",$INSNS,user,0,exact,"
+}
+
 test_exact_runs_that_are_cut_short()
 {
 	# shellcheck disable=SC2016
