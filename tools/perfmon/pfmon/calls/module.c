@@ -22,9 +22,6 @@ struct search {
 	size_t position;	/* in the list of names */
 };
 
-/* Only one program has its symbols elsewhere. This is closed together with that program. */
-static struct module symbol_file;
-
 static Elf *module_elf(struct module *module)
 {
 	GElf_Addr bias;
@@ -40,8 +37,10 @@ void module_close(struct module *module)
 	module->dwfl = NULL;
 	for (enum reach reach = 0; reach < NR_REACHES; reach++)
 		name_list_clear(&module->names[reach]);
-	if (module->symbol_path)
-		module_close(&symbol_file);
+	if (module->symbols)
+		module_close(module->symbols);
+	free(module->symbols);
+	module->symbols = NULL;
 }
 
 struct section {
@@ -266,9 +265,10 @@ struct definitions module_find(struct module *module, const struct query *query,
 	} *answer;
 
 	if (reach == INTERNAL && module->symbol_path) {
-		symbol_file.path = module->symbol_path;
-		symbol_file.source = module->symbol_path;
-		return module_find(&symbol_file, query, reach);
+		module->symbols = module->symbols ?: xcalloc(1, sizeof(*module->symbols));
+		module->symbols->path = module->symbol_path;
+		module->symbols->source = module->symbol_path;
+		return module_find(module->symbols, query, reach);
 	}
 
 	answer = answer_for(&answers, module, (uint64_t[]){

@@ -35,6 +35,7 @@ struct module {
 	struct Dwfl *dwfl;
 	struct Dwfl_Module *file;
 	struct name_list names[NR_REACHES];	/* from the first search until it is closed */
+	struct module *symbols;			/* likewise: the file at @symbol_path */
 };
 
 /* Answers are remembered by the addresses of these strings, which must last. */
