@@ -5,6 +5,7 @@
 #include "arch/itanium.h"
 #include "arch/x86.h"
 #include "counters/events.h"
+#include "counters/usage.h"
 #include "util/parse.h"
 
 struct event *events;
@@ -94,6 +95,16 @@ int events_encode(const char *name, unsigned int levels, bool on_cpus, struct pf
 	return 0;
 }
 
+void events_refuse(const char *name)
+{
+	const char *stem = strndupa(name, strcspn(name, ":"));
+
+	if (usage_find(stem) != NR_USAGES)
+		die_usage("%s is no hardware event: only pfmon stat counts it, with no modifier",
+			  stem);
+	die_usage("%s", pfm_reason());
+}
+
 static void parse_event(const struct counter_options *options, struct list *lists,
 			struct event *event)
 {
@@ -103,7 +114,7 @@ static void parse_event(const struct counter_options *options, struct list *list
 
 	if (events_encode(name, next_levels(&lists[LEVELS], options->levels ?: PFM_LEVEL_USER),
 			  options->system_wide, &event->hw))
-		die_usage("%s", pfm_reason());
+		events_refuse(name);
 
 	filters.threshold = next_number(&lists[THRESHOLDS], 10, 255, "a number from 0 to 255");
 	filters.invert = next_switch(&lists[INVERTS]);

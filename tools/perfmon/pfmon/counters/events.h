@@ -3,6 +3,7 @@
 #define PFMON_EVENTS_H
 
 #include "counters/options.h"
+#include "util/macros.h"
 
 /* Something to count. The array holds the sets' events one set after another. */
 struct event {
@@ -44,6 +45,8 @@ void events_begin_naming(void);
 void events_end_naming(void);
 /* pfm_event_parse(), with the bit that IA-64 needs to count on CPUs */
 int events_encode(const char *name, unsigned int levels, bool on_cpus, struct pfm_event *event);
+/* Say why events_encode() has failed. */
+__noreturn void events_refuse(const char *name);
 /* Turn the options into events, which have no counters yet. */
 void events_parse(const struct counter_options *options);
 

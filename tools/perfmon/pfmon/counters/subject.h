@@ -7,12 +7,10 @@
 #include "counters/calls.h"
 #include "counters/count.h"
 #include "counters/events.h"
+#include "counters/usage.h"
 #include "util/table.h"
 
 enum scope { SCOPE_TASK, SCOPE_PROCESS, SCOPE_CPU, SCOPE_TOTAL };
-
-/* What a subject has used, besides the events */
-enum usage { USAGE_CPU, USAGE_FAULTS, USAGE_SWITCHES, USAGE_MIGRATIONS, USAGE_ELAPSED, NR_USAGES };
 
 /* One counter as the kernel reports it, from the beginning */
 struct reading {

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "counters/context.h"
+#include "counters/usage.h"
 #include "metrics/metric.h"
 #include "util/proc.h"
 #include "util/table.h"
@@ -117,12 +118,18 @@ static double find_constant(const char *name, void *data)
 	return NAN;
 }
 
+/* The input that is no event: the elapsed time, in seconds */
+static bool is_duration(const char *word)
+{
+	return !strcmp(word, usage_names[USAGE_ELAPSED]);
+}
+
 /* A formula for one type of core leaves out the type where only that one has the event. */
 static char *event_name(const struct dialect *dialect, const char *word)
 {
 	int length = strcspn(word, ":");
 
-	if (!dialect->core_type || strchr(word, '/') || !strcmp(word, METRIC_DURATION))
+	if (!dialect->core_type || strchr(word, '/') || is_duration(word))
 		return xstrdup(word);
 	return xasprintf("%s/%.*s/%s", dialect->core_type, length, word,
 			 word + length + !!word[length]);
@@ -147,8 +154,7 @@ static const struct input *find_input(struct dialect *dialect, const char *word)
 
 	if (!input->name) {
 		input->name = event_name(dialect, word);
-		input->available = !strcmp(word, METRIC_DURATION) ||
-				   can_count(dialect, input->name);
+		input->available = is_duration(word) || can_count(dialect, input->name);
 	}
 	return input;
 }

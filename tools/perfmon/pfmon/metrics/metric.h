@@ -6,9 +6,6 @@
 
 #include "metrics/formula.h"
 
-/* The input that is no event: the elapsed time, in seconds */
-#define METRIC_DURATION "duration_time"
-
 /* How the events will be counted, which some formulas ask */
 struct metric_scene {
 	unsigned int levels;

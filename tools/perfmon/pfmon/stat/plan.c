@@ -9,18 +9,6 @@
 #include "stat/plan.h"
 #include "util/parse.h"
 
-const char *const usage_names[NR_USAGES] = {
-	[USAGE_CPU] = "task-clock",
-	[USAGE_FAULTS] = "page-faults",
-	[USAGE_SWITCHES] = "context-switches",
-	[USAGE_MIGRATIONS] = "cpu-migrations",
-	[USAGE_ELAPSED] = METRIC_DURATION,
-};
-
-static const char *const usage_aliases[NR_USAGES] = {
-	"cpu-clock", "faults", "cs", "migrations", "elapsed",
-};
-
 /* The first ones have the first claim on the counters. */
 static const char *const default_events[] = {
 	"instructions", "cycles", "branches", "branch-misses",
@@ -31,13 +19,12 @@ static const char *const topdown_groups[] = { "TopdownL1", "PipelineL1" };
 
 static bool find_usage(const char *name, struct source *source)
 {
-	for (unsigned int i = 0; i < NR_USAGES; i++) {
-		if (strcasecmp(name, usage_names[i]) && strcasecmp(name, usage_aliases[i]))
-			continue;
-		*source = (struct source){ .is_usage = true, .index = i };
-		return true;
-	}
-	return false;
+	enum usage usage = usage_find(name);
+
+	if (usage == NR_USAGES)
+		return false;
+	*source = (struct source){ .is_usage = true, .index = usage };
+	return true;
 }
 
 /* Two names are one event if they count the same, unless name= tells them apart. */
@@ -71,7 +58,7 @@ static struct planned_event *find_event(struct plan *plan, const char *name)
 	if (*event)
 		return *event;
 	if (events_encode(name, plan->levels, plan->on_cpus, &hw))
-		die_usage("%s", pfm_reason());
+		events_refuse(name);
 	*event = identify(plan, &hw);
 	return *event;
 }

@@ -55,8 +55,6 @@ struct plan {
 	const char *left_out;			/* a default event that found no counter */
 };
 
-extern const char *const usage_names[NR_USAGES];
-
 /* After context_probe(). A wish that cannot be met is fatal. */
 void plan_make(struct plan *plan, const struct wishes *wishes);
 

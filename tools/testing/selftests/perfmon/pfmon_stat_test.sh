@@ -218,6 +218,15 @@ test_refusals()
 	refused 255 "cannot open no/file: No such file or directory" stat -o no/file true
 }
 
+test_software_events_where_they_cannot_be_had()
+{
+	local cause="is no hardware event: only pfmon stat counts it, with no modifier"
+
+	refused 1 "task-clock $cause" stat -e task-clock:u true
+	refused 1 "CPU-clock $cause" record -e CPU-clock true
+	refused 1 "faults $cause" calls -f main -e instructions,faults true
+}
+
 test_saved_results_are_compared_and_merged()
 {
 	run 0 pfmon --format=json --outfile=old -e instructions "$SPIN"
