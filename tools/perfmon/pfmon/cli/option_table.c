@@ -28,21 +28,33 @@ static void parse_set_list(const struct option_row *row, const char *list)
 	parser_store(row, (void *)&opt.counters.sets[opt.counters.nr_sets - 1] + row->value, list);
 }
 
+static bool add_pid(const char *text)
+{
+	uint64_t pid;
+
+	if (!parse_number(text, 10, &pid) || !pid || pid > INT32_MAX)
+		return false;
+	for (size_t i = 0; i < opt.tasks.nr_pids; i++)
+		if (opt.tasks.pids[i] == (pid_t)pid)
+			return true;
+	*array_add(opt.tasks.pids, opt.tasks.nr_pids) = pid;
+	return true;
+}
+
 void option_pids(const struct option_row *row, const char *list)
 {
 	if (opt.tasks.nr_pids)
 		die_usage("--%s is given twice", row->name);
 	for (char *rest = strdupa(list); rest;) {
-		bool known = false;
-		uint64_t pid;
+		char *item = strsep(&rest, ",");
 
-		if (!parse_number(strsep(&rest, ","), 10, &pid) || !pid || pid > INT32_MAX)
-			die_usage("--%s needs process ids, such as 12 or 12,34, not '%s'",
-				  row->name, list);
-		for (size_t i = 0; i < opt.tasks.nr_pids; i++)
-			known |= opt.tasks.pids[i] == (pid_t)pid;
-		if (!known)
-			*array_add(opt.tasks.pids, opt.tasks.nr_pids) = pid;
+		/* pidof and pgrep put white space between ids. */
+		do {
+			item = parse_trim(item);
+			if (!add_pid(strsep(&item, " \t\n")))
+				die_usage("--%s needs process ids, such as 12 or 12,34, not '%s'",
+					  row->name, list);
+		} while (item);
 	}
 }
 

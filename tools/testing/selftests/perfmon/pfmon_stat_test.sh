@@ -197,6 +197,20 @@ test_intervals_add_up()
 	has err '^ +[0-9]+\.[0-9]{3} +100,004 +[0-9]+$'
 }
 
+test_ids_as_pidof_and_pgrep_print_them()
+{
+	local ids=() i
+
+	for i in 0 1 2; do
+		sleep 100 &
+		ids[i]=$!
+	done
+	run 0 pfmon stat -p "${ids[0]}  ${ids[1]}"$'\r\n'"${ids[2]}, ${ids[0]}" true
+	kill "${ids[@]}"
+	has err "^Processes ${ids[0]},${ids[1]},${ids[2]}, "
+	refused 1 "--pid needs process ids, such as 12 or 12,34, not '1, '" stat -p '1, '
+}
+
 test_a_command_named_like_a_verb()
 {
 	run 0 pfmon -- stat -c %F /
