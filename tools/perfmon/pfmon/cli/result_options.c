@@ -5,6 +5,13 @@
 #include "cli/result_options.h"
 #include "output/output.h"
 
+/* To perf "-" is stderr, and to most programs it is stdout. */
+void option_output(const struct option_row *row, const char *path)
+{
+	refuse_if(!*path || !strcmp(path, "-"), "-o needs the name of a file, such as /dev/stdout");
+	parser_store(row, &opt.output.outfile, path);
+}
+
 void option_json(const struct option_row *row, const char *unused)
 {
 	opt.output.format = FORMAT_JSON;

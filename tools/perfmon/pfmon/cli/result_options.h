@@ -6,14 +6,14 @@
 
 /* Where a verb writes its counts, and how */
 #define RESULT_OPTIONS										\
-	{ "output", 'o', "FILE", "write there, and not to stderr",				\
-	  .text = &opt.output.outfile },							\
+	{ "output", 'o', "FILE", "write there, and not to stderr", .parse = option_output },	\
 	{ "append", 0, NULL, "add to that file", .flag = &opt.output.append },			\
 	{ "format", 0, "text|csv|json", "how to write results", .parse = option_format },	\
 	{ "field-separator", 'x', "TEXT", "CSV, with this separator",				\
 	  .parse = option_separator },								\
 	{ "json", 'j', NULL, "the same as --format=json", .parse = option_json }
 
+void option_output(const struct option_row *row, const char *path);
 void option_json(const struct option_row *row, const char *unused);
 void option_separator(const struct option_row *row, const char *text);
 

@@ -230,6 +230,7 @@ test_refusals()
 	refused 1 "--duration needs a positive number of seconds, such as 2 or 0.5, not '1,5'" \
 		stat -a --duration 1,5
 	refused 255 "cannot open no/file: No such file or directory" stat -o no/file true
+	refused 1 "-o needs the name of a file, such as /dev/stdout" stat -o - true
 }
 
 test_software_events_where_they_cannot_be_had()
