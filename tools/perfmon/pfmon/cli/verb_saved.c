@@ -25,8 +25,7 @@ static void parse_tolerance(const struct option_row *row, const char *argument)
 	if (*sign && !sign[1])
 		*sign = '\0';
 	if (!parse_decimal(number, &comparing.tolerance))
-		die_with(EXIT_TROUBLE, "--tolerance needs a percentage, such as 2 or 0.5, not '%s'",
-			 argument);
+		die_usage("--tolerance needs a percentage, such as 2 or 0.5, not '%s'", argument);
 }
 
 static const struct option_row rows[] = {
@@ -67,6 +66,13 @@ static const struct syntax merge_syntax = {
 	.nr_rows = ARRAY_SIZE(rows) - NR_COMPARE_ONLY,
 };
 
+/* A script must not take a bad option for a count that has risen. */
+static char **read_options(const struct syntax *syntax, int argc, char **argv)
+{
+	usage_status = EXIT_TROUBLE;
+	return parser_run(syntax, argc, argv);
+}
+
 static int finish(int status)
 {
 	free(output.columns);
@@ -75,24 +81,24 @@ static int finish(int status)
 
 int verb_compare(int argc, char **argv)
 {
-	char **files = parser_run(&compare_syntax, argc, argv);
+	char **files = read_options(&compare_syntax, argc, argv);
 
 	if (!files)
 		return parser_help(&compare_syntax);
 	if (argv + argc - files != 2)
-		die_with(EXIT_TROUBLE, "compare needs two files: OLD.json NEW.json");
+		die_usage("compare needs two files: OLD.json NEW.json");
 	output.file = stdout;
 	return finish(compare_files(files[0], files[1], &comparing, &output));
 }
 
 int verb_merge(int argc, char **argv)
 {
-	char **files = parser_run(&merge_syntax, argc, argv);
+	char **files = read_options(&merge_syntax, argc, argv);
 
 	if (!files)
 		return parser_help(&merge_syntax);
 	if (!*files)
-		die_with(EXIT_TROUBLE, "merge needs the files to sum up");
+		die_usage("merge needs the files to sum up");
 	output.file = stdout;
 	return finish(merge_files(files, &output));
 }

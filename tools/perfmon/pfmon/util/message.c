@@ -8,6 +8,7 @@
 #include "util/util.h"
 
 FILE *verbose_file;
+int usage_status = EXIT_USAGE;
 
 /* Frees @text. */
 static void say(char *text, const char *cause)
@@ -28,7 +29,7 @@ void warning(const char *format, ...)
 void die_usage(const char *format, ...)
 {
 	say(FORMAT_ARGUMENTS(format), NULL);
-	exit(EXIT_USAGE);
+	exit(usage_status);
 }
 
 void refuse_if(bool broken, const char *rule)

@@ -11,6 +11,9 @@
 #define EXIT_USAGE	1	/* the request cannot be met on this machine */
 #define EXIT_FAILED	255	/* the measurement could not be made */
 
+/* What die_usage() exits with: EXIT_USAGE, unless that means something else to a verb */
+extern int usage_status;
+
 /* Messages go to stderr, with odd bytes escaped. */
 __printf(1, 2) void warning(const char *format, ...);
 __noreturn __printf(1, 2) void die_usage(const char *format, ...);

@@ -231,6 +231,7 @@ test_refusals()
 		stat -a --duration 1,5
 	refused 255 "cannot open no/file: No such file or directory" stat -o no/file true
 	refused 1 "-o needs the name of a file, such as /dev/stdout" stat -o - true
+	refused 2 "--format is text, csv or json, not 'xml'" compare --format=xml old new
 }
 
 test_software_events_where_they_cannot_be_had()
