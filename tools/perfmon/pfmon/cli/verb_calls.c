@@ -72,6 +72,7 @@ int verb_calls(int argc, char **argv)
 	set.events = set.events ?: "instructions";
 	opt.counters.sets = &set;
 	opt.counters.nr_sets = 1;
+	opt.counters.one_set = true;
 	target_check();
 	options_check();
 	context_probe(false);

@@ -96,8 +96,8 @@ static void assign_set(unsigned int id)
 					   PFM_MAX_EVENT_PMCS);
 	}
 	if (nr_pmcs < 0)
-		die_usage("%s%s", pfm_reason(),
-			  set->nr_events > 1 ? "; sets given by several -e take turns" : "");
+		die_usage("%s%s", pfm_reason(), set->nr_events > 1 && !options->one_set ?
+			  "; sets given by several -e take turns" : "");
 	set->nr_pmcs = nr_pmcs;
 	for (unsigned int i = 0; i < set->nr_events; i++) {
 		set->events[i].hw.pmd = hw[i].pmd;

@@ -20,6 +20,7 @@ struct counter_options {
 	unsigned int nr_sets;
 	unsigned int levels;		/* PFM_LEVEL_*, or 0 if none was given */
 	uint64_t switch_timeout_ms;
+	bool one_set;			/* a further -e adds to it */
 	bool set_per_run;		/* the sets do not take turns; each has a run */
 	bool with_usage, split_types, system_wide;
 	bool sampling;			/* a period was given */

@@ -38,13 +38,14 @@ static void keep_within_affinity(bool *members)
 const struct cpu_choice *cpus_choose(const struct run_options *options)
 {
 	bool usable[MAX_CPUS] = {}, listed[MAX_CPUS] = {};
+	const char *option = options->output->summary ? "-C" : "--cpu-list";
 	int rank = 0;
 
 	read_cpu_list(options->cpu_list ? "online" : "present", usable);
 	if (options->cpu_set_relative)
 		keep_within_affinity(usable);
 	if (options->cpu_list && !parse_members(options->cpu_list, listed, MAX_CPUS))
-		die_usage("--cpu-list: '%s' is not a list of CPUs such as 0,2-5",
+		die_usage("%s: '%s' is not a list of CPUs such as 0,2-5", option,
 			  options->cpu_list);
 
 	for (int number = 0; number < MAX_CPUS; number++) {
@@ -59,7 +60,7 @@ const struct cpu_choice *cpus_choose(const struct run_options *options)
 	}
 	for (int name = 0; name < MAX_CPUS; name++)
 		if (listed[name])
-			die_usage("--cpu-list: CPU %d is %s", name, options->cpu_set_relative ?
+			die_usage("%s: CPU %d is %s", option, name, options->cpu_set_relative ?
 				  "beyond pfmon's affinity" : "offline or does not exist");
 	return &chosen;
 }

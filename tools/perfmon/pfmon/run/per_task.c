@@ -121,7 +121,8 @@ static bool is_over(void)
 	outlived = true;
 	follow_cut_short();
 	if (options->tasks->whole)
-		tell_of_tasks_left("no longer measuring", "--follow-all would wait");
+		tell_of_tasks_left("no longer measuring", options->output->summary ?
+				   "a verb ends with its command" : "--follow-all would wait");
 	else
 		loop_at(now_ns() + QUIET_WAIT_NS, tell_of_waiting);
 	return options->tasks->whole;

@@ -234,6 +234,16 @@ test_refusals()
 	refused 2 "--format is text, csv or json, not 'xml'" compare --format=xml old new
 }
 
+test_messages_name_no_option_that_the_verb_lacks()
+{
+	refused 1 "-C: CPU 999 is offline or does not exist" stat -C 999 true
+	run 1 pfmon calls -f main -e "$MANY" true
+	has err '^pfmon: too many events: .* fixed\)$'
+	run 0 pfmon stat sh -c 'sleep 100 & echo $! >pid'
+	kill "$(<pid)"
+	has err '^pfmon: no longer measuring 1 task .*; a verb ends with its command$'
+}
+
 test_software_events_where_they_cannot_be_had()
 {
 	local cause="is no hardware event: only pfmon stat counts it, with no modifier"
