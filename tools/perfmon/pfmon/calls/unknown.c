@@ -90,4 +90,7 @@ void unknown_report(const struct trigger *trigger)
 		near.count ? "; these come near:" : "");
 	report_candidates(near, MAX_SUGGESTED);
 	free(near.list);
+	/* Only in brackets is a comma part of a name. */
+	if (trigger->text[strcspn(trigger->text, ",<(")] == ',')
+		warning("a comma does not separate names; pfmon calls takes one -f for each");
 }

@@ -66,6 +66,8 @@ static const struct option_row rows[] = {
 	{ "outfile", 0, "FILE", .text = &opt.output.outfile },
 	{ "verbose", 'v', .flag = &opt.verbose },
 	{ .letter = 't', .refusal = "-p takes a thread's id too, and --duration sets the time" },
+	{ "timeout", 0, "[MS]", .refusal = "--duration sets the time, in seconds" },
+	{ "no-inherit", .refusal = "--per=thread gives each task a row of its own" },
 	{ .letter = 'd', .refusal = "name the cache events with -e; see pfmon list cache" },
 };
 

@@ -231,6 +231,10 @@ test_refusals()
 		stat -a --duration 1,5
 	refused 255 "cannot open no/file: No such file or directory" stat -o no/file true
 	refused 1 "-o needs the name of a file, such as /dev/stdout" stat -o - true
+	refused 1 "--timeout: --duration sets the time, in seconds" stat --timeout 100 true
+	refused 1 "--no-inherit: --per=thread gives each task a row of its own" stat --no-inherit true
+	run 1 pfmon calls -f malloc,free true
+	has err '^pfmon: a comma does not separate names; pfmon calls takes one -f for each$'
 	refused 2 "--format is text, csv or json, not 'xml'" compare --format=xml old new
 }
 
