@@ -9,6 +9,7 @@
 #include "cli/verbs.h"
 #include "counters/context.h"
 #include "stat/plan.h"
+#include "util/parse.h"
 
 #define LINE_WIDTH	80
 #define INDENT		"      "
@@ -183,6 +184,8 @@ int verb_list(int argc, char **argv)
 
 	if (!search.words)
 		return parser_help(&syntax);
+	for (char **word = search.words; *word; word++)
+		*word = parse_trim(*word);
 	only_events = take_kind(&search, "events");
 	only_metrics = !only_events && take_kind(&search, "metrics");
 	/* The list is also given on a kernel without perfmon, where this fails. */

@@ -77,6 +77,8 @@ test_list()
 	! grep -q 'cannot read' out || fail "a formula cannot be read"
 	run 0 pfmon list --names 'branch-miss*'
 	lines out BRANCH-MISSES branch-miss-rate
+	run 0 pfmon list --names $' branch-miss-rate\r'
+	lines out branch-miss-rate
 	run 0 pfmon list -l Metric per CYCLE pfmon
 	lines out "Metrics, for pfmon stat -M:" "IPC [pfmon]" "Instructions per cycle" \
 		"Formula: instructions / cycles"
