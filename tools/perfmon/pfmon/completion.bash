@@ -67,7 +67,7 @@ _pfmon()
 			option=''
 		elif [[ $command == -- || $word != -* ]]; then
 			# To the files that bash offers, unless options can still follow
-			[[ $verb && $verb != @(stat|record) ]] || return
+			[[ $verb && $verb != @(stat|record|calls) ]] || return
 		elif [[ $word == -- ]]; then
 			command=--
 		elif [[ ${takes[$word]-} ]]; then
@@ -90,7 +90,7 @@ _pfmon()
 				COMPREPLY+=("$option${takes[$option]:+=}")
 		done
 		[[ ${COMPREPLY[*]} != *= ]] || compopt -o nospace 2>/dev/null
-	elif [[ ! $verb || $verb == @(stat|record) ]]; then
+	elif [[ ! $verb || $verb == @(stat|record|calls) ]]; then
 		[[ ! $verb && ${#words[@]} == 2 ]] || verbs=''
 		mapfile -t COMPREPLY < <(compgen -c -W "$verbs" -- "$word")
 	fi
