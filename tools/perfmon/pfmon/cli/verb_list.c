@@ -10,6 +10,7 @@
 #include "counters/context.h"
 #include "stat/plan.h"
 #include "util/parse.h"
+#include "util/signals.h"
 
 #define LINE_WIDTH	80
 #define INDENT		"      "
@@ -184,6 +185,8 @@ int verb_list(int argc, char **argv)
 
 	if (!search.words)
 		return parser_help(&syntax);
+	/* No result can be lost here, so "pfmon list | head" may end quietly by SIGPIPE. */
+	signals_restore();
 	for (char **word = search.words; *word; word++)
 		*word = parse_trim(*word);
 	only_events = take_kind(&search, "events");

@@ -15,7 +15,7 @@ void signals_catch(void (*handler)(int signal, bool sent));
 void signals_poll(void);
 /* Make blocking calls fail with EINTR this often, below a second; 0 for never. */
 void signals_interrupt_every(unsigned int ms);
-/* In a child: go back to the state that pfmon was started in. */
+/* Go back to the state that pfmon was started in. */
 void signals_restore(void);
 /* End pfmon the way that @signal ended the command. */
 void signals_die_of(int signal);

@@ -85,6 +85,17 @@ test_list()
 	refused 1 "no event or metric matches" list nothing-like-it
 }
 
+test_list_ends_quietly_with_its_reader()
+{
+	local status=0
+
+	exec 3> >(:)
+	wait $!
+	env --default-signal=PIPE pfmon list >&3 2>err || status=$?
+	same $status 141
+	lines err
+}
+
 test_core_types()
 {
 	[[ $MODEL == 6-151 ]] || return 0
