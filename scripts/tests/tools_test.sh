@@ -93,6 +93,7 @@ test_completion_of_verbs()
 	expect_equal "$(offers 'pfmon stat -M IPC,branch-m')" IPC,branch-miss-rate
 	expect_equal "$(offers 'pfmon stat -e page-')" page-faults
 	expect_equal "$(offers 'pfmon stat -r 3 pfdb')" pfdbg
+	expect_equal "$(offers 'pfmon calls -f x pfdb')" pfdbg
 	expect_equal "$(offers 'pfmon compare old --tol')" --tolerance=
 	expect_equal "$(offers 'pfmon merge pfdb')" ""
 }
