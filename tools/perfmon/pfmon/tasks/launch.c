@@ -36,6 +36,20 @@ static int discard_output(void)
 	return saved;
 }
 
+/* A word that is not one of pfmon's verbs is taken for a command, even if it is one of perf's. */
+static void refuse_verb_of_perf(const char *word)
+{
+	static const char *const hints[][2] = {
+		{ "help", "try 'pfmon --help'" },
+		{ "report", "'perf report' reads what 'pfmon record' writes" },
+		{ "annotate", "'perf annotate' reads what 'pfmon record' writes" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(hints); i++)
+		if (!strcmp(word, hints[i][0]))
+			die("'%s' is neither a verb nor a command; %s", word, hints[i][1]);
+}
+
 static __noreturn void run_child(void (*prepare)(void))
 {
 	int messages = STDERR_FILENO, error;
@@ -50,6 +64,8 @@ static __noreturn void run_child(void (*prepare)(void))
 
 	error = errno;
 	dup2(messages, STDERR_FILENO);
+	if (error == ENOENT)
+		refuse_verb_of_perf(options->command[0]);
 	errno = error;
 	die_errno("cannot run '%s'", options->command[0]);
 }

@@ -83,6 +83,9 @@ test_command_that_cannot_run()
 {
 	refused 255 "cannot run 'no-such': No such file or directory" no-such
 	refused 255 "cannot run '/etc/passwd': Permission denied" /etc/passwd
+	refused 255 "'help' is neither a verb nor a command; try 'pfmon --help'" help
+	refused 255 "'report' is neither a verb nor a command; 'perf report' reads what \
+'pfmon record' writes" report -i perf.data
 }
 
 test_missing_permission()
