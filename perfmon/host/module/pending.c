@@ -146,12 +146,10 @@ static void pfm_run_pending(struct callback_head *work)
 	module_put(THIS_MODULE);
 }
 
-/* Queued work holds the module. Returns false if that is going, or the task has gone. */
-static bool pfm_queue_work(struct pfm_entry *entry)
+static bool pfm_queue_work_locked(struct pfm_entry *entry)
 {
 	struct callback_head *work = &entry->thread.work;
 
-	guard(raw_spinlock_irqsave)(&entry->work_lock);
 	if (cmpxchg(&work->func, NULL, pfm_run_pending))
 		return true;
 	if (try_module_get(THIS_MODULE)) {
@@ -161,6 +159,18 @@ static bool pfm_queue_work(struct pfm_entry *entry)
 	}
 	WRITE_ONCE(work->func, NULL);
 	return false;
+}
+
+/* Queued work holds the module. Returns false if that is going, or the task has gone. */
+static bool pfm_queue_work(struct pfm_entry *entry)
+{
+	unsigned long flags;
+	bool queued;
+
+	raw_spin_lock_irqsave(&entry->work_lock, flags);
+	queued = pfm_queue_work_locked(entry);
+	raw_spin_unlock_irqrestore(&entry->work_lock, flags);
+	return queued;
 }
 
 void pfm_ask_thread(struct task_struct *task)

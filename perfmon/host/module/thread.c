@@ -45,11 +45,12 @@ static void pfm_remove_entries(bool all)
 	struct pfm_entry *entry;
 
 	for (unsigned int i = 0; i < HASH_SIZE(pfm_entries); i++) {
-		guard(rcu)();
+		rcu_read_lock();
 		hlist_for_each_entry_rcu(entry, &pfm_entries[i], node) {
 			if (all || refcount_read(&entry->task->usage) == 1)
 				pfm_remove_entry(entry);
 		}
+		rcu_read_unlock();
 	}
 }
 
@@ -57,20 +58,20 @@ static void pfm_sweep(struct work_struct *work)
 {
 	pfm_remove_entries(false);
 
-	guard(raw_spinlock_irq)(&pfm_entries_lock);
+	raw_spin_lock_irq(&pfm_entries_lock);
 	pfm_next_sweep = 2 * pfm_nr_entries + PFM_SWEEP_BATCH;
 	if (pfm_nr_entries)
 		schedule_delayed_work(to_delayed_work(work), PFM_SWEEP_INTERVAL);
+	raw_spin_unlock_irq(&pfm_entries_lock);
 }
 
 static DECLARE_DEFERRABLE_WORK(pfm_sweep_work, pfm_sweep);
 
+/* The lock is held. */
 static struct pfm_entry *pfm_insert_entry(struct pfm_entry *fresh)
 {
-	struct pfm_entry *entry;
+	struct pfm_entry *entry = pfm_find_entry(fresh->task);
 
-	guard(raw_spinlock_irqsave)(&pfm_entries_lock);
-	entry = pfm_find_entry(fresh->task);
 	if (entry)
 		return entry;
 
@@ -101,7 +102,8 @@ struct pfm_entry *pfm_make_entry(struct task_struct *task, gfp_t gfp)
 	INIT_LIST_HEAD(&fresh->pending.children);
 	INIT_LIST_HEAD(&fresh->pending.moves);
 
-	entry = pfm_insert_entry(fresh);
+	scoped_guard(raw_spinlock_irqsave, &pfm_entries_lock)
+		entry = pfm_insert_entry(fresh);
 	if (entry != fresh)
 		kfree(fresh);
 	return entry;
