@@ -8,6 +8,7 @@
 #include <linux/kprobes.h>
 #include <linux/sched/task_stack.h>
 
+#include "../../../../../perfmon/host/reason.h"
 #include "../../counters.h"
 #include "../../format_pebs.h"
 #include "module.h"
@@ -27,10 +28,20 @@ static int pfm_x86_handle_nmi(unsigned int type, struct pt_regs *regs)
 NOKPROBE_SYMBOL(pfm_x86_handle_nmi);
 
 /* Such a guest gets the PMU itself, whoever has reserved it. */
-static bool pfm_x86_kvm_mediates(void)
+static int pfm_x86_check_kvm(void)
 {
-	return IS_ENABLED(CONFIG_PERF_GUEST_MEDIATED_PMU) &&
-	       pfm_read_setting(pfm_x86.intel ? KVM_MEDIATES("intel") : KVM_MEDIATES("amd")) == 'Y';
+	int setting;
+
+	if (!IS_ENABLED(CONFIG_PERF_GUEST_MEDIATED_PMU))
+		return 0;
+
+	setting = pfm_read_setting(pfm_x86.intel ? KVM_MEDIATES("intel") : KVM_MEDIATES("amd"));
+	if (setting == -ENOMEM)
+		return pfm_no_memory();
+	if (setting == 'Y')
+		return pfm_refuse(-EBUSY,
+				  "KVM may hand the PMU to its guests (enable_mediated_pmu)");
+	return 0;
 }
 
 static int pfm_x86_reserve_pmu(void)
@@ -52,13 +63,8 @@ static int pfm_x86_reserve_pmu(void)
 
 static int pfm_x86_own(void)
 {
-	int err;
+	int err = pfm_x86_check_kvm() ?: pfm_x86_reserve_pmu();
 
-	if (pfm_x86_kvm_mediates())
-		return pfm_refuse(-EBUSY,
-				  "KVM may hand the PMU to its guests (enable_mediated_pmu)");
-
-	err = pfm_x86_reserve_pmu();
 	if (err)
 		return err;
 
