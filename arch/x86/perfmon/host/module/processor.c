@@ -158,15 +158,21 @@ static void pfm_x86_add_type(int cpu, unsigned int *count)
 }
 
 /* As in a patched kernel, a type with fewer counters comes first. */
-static void pfm_x86_find_types(void)
+static int pfm_x86_find_types(void)
 {
 	unsigned int count = 0;
-	int cpu;
+	int cpu, err;
 
 	for_each_online_cpu(cpu) {
 		if (!count || boot_cpu_has(X86_FEATURE_HYBRID_CPU))
 			pfm_x86_add_type(cpu, &count);
 	}
+	err = pfm_x86_end_survey();
+	if (err) {
+		memset(pfm_x86_types, 0, count * sizeof(*pfm_x86_types));
+		return err;
+	}
+
 	if (count > 1 && pfm_x86_types[0].counters > pfm_x86_types[1].counters) {
 		static struct pfm_x86_type first;
 
@@ -177,6 +183,7 @@ static void pfm_x86_find_types(void)
 	}
 	on_each_cpu(pfm_x86_note_cpu, NULL, true);
 	pfm_x86_nr_types = count;
+	return count ? 0 : -ENODEV;
 }
 
 static const char *pfm_x86_probe_intel(void)
@@ -230,7 +237,6 @@ int pfm_x86_host_probe(const char **why)
 	if (*why)
 		return -ENODEV;
 
-	pfm_x86_find_types();
 	*why = "this machine has no PMU, or a broken one";
-	return pfm_x86_nr_types ? 0 : -ENODEV;
+	return pfm_x86_find_types();
 }

@@ -13,6 +13,9 @@ static const u16 pfm_x86_extra_events[] = {
 	0x01c6, 0x02c6, 0x03c6, 0x40ad, 0x04c2,				/* front end */
 };
 
+/* Most errors are answers, but not this one. pfm_x86_probe() serialises it. */
+static bool pfm_x86_lacked_memory;
+
 /* For perf_event_release_kernel(); or an error pointer */
 struct perf_event *pfm_x86_try_event(int cpu, u32 type, u64 config, u64 extra)
 {
@@ -23,8 +26,23 @@ struct perf_event *pfm_x86_try_event(int cpu, u32 type, u64 config, u64 extra)
 		.config1	= extra,
 		.disabled	= 1,
 	};
+	struct perf_event *event;
 
-	return perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	if (pfm_x86_lacked_memory)
+		return ERR_PTR(-ENOMEM);
+
+	event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	pfm_x86_lacked_memory = event == ERR_PTR(-ENOMEM);
+	return event;
+}
+
+/* Returns -ENOMEM if an answer is missing from those since the last call. */
+int pfm_x86_end_survey(void)
+{
+	int err = pfm_x86_lacked_memory ? -ENOMEM : 0;
+
+	pfm_x86_lacked_memory = false;
+	return err;
 }
 
 /* Returns 0 and what perf has made of the event, or perf's error. */
