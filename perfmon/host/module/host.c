@@ -21,6 +21,7 @@ int __init pfm_init_host(void)
 
 void pfm_exit_host(void)
 {
+	pfm_exit_pending();
 	pfm_exit_threads();
 	pfm_exit_rdpmc();
 	pfm_exit_policy();

@@ -37,6 +37,7 @@ void pfm_exit_policy(void);
 int pfm_init_rdpmc(void);
 void pfm_exit_rdpmc(void);
 int pfm_find_tracepoints(void);
+void pfm_exit_pending(void);
 void pfm_exit_threads(void);
 
 #endif /* _PERFMON_HOST_MODULE_HOST_H */

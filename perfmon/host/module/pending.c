@@ -9,6 +9,7 @@
 #include <linux/mman.h>
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <linux/workqueue.h>
 
 #include "pending.h"
 
@@ -74,11 +75,6 @@ static void pfm_finish_moves(struct pfm_pending *pending)
 {
 	struct pfm_move *move, *next;
 
-	/* With no memory for a note, CPUs still have to look at their tasks' cgroups. */
-	if (list_empty(&pending->moves))
-		__pfm_cgroup_attach(current, false);
-	pending->moved_tasks = false;
-
 	list_for_each_entry_safe(move, next, &pending->moves, node) {
 		list_del(&move->node);
 		__pfm_cgroup_attach(move->task, move->process);
@@ -134,8 +130,7 @@ static void pfm_run_pending(struct callback_head *work)
 	xchg(&work->func, NULL);
 
 	pfm_finish_forks(pending);
-	if (pending->moved_tasks)
-		pfm_finish_moves(pending);
+	pfm_finish_moves(pending);
 	pfm_finish_program(pending);
 	if (pending->exiting) {
 		pending->exiting = false;
@@ -226,14 +221,40 @@ void pfm_put_off_map(struct pfm_entry *entry, unsigned long start, unsigned long
 	pfm_queue_work(entry);
 }
 
-void pfm_put_off_move(struct pfm_entry *entry, struct task_struct *task, bool process)
-{
-	struct pfm_move *move = pfm_queue_work(entry) ? kmalloc(sizeof(*move), PFM_GFP_PROBE) :
-				NULL;
+/* For a move that finds no memory. Whoever sets its task has it, until a worker has read it. */
+static struct pfm_move pfm_spare_move;
 
-	entry->pending.moved_tasks = true;
-	if (!move)
+static void pfm_finish_spare_move(struct work_struct *work)
+{
+	bool process = pfm_spare_move.process;
+	struct task_struct *task = xchg(&pfm_spare_move.task, NULL);
+
+	/* Every CPU looks at its task, so this also serves moves that found the spare taken. */
+	__pfm_cgroup_attach(task, process);
+	put_task_struct(task);
+}
+
+static DECLARE_WORK(pfm_spare_work, pfm_finish_spare_move);
+
+static void pfm_use_spare_move(struct task_struct *task, bool process)
+{
+	if (cmpxchg(&pfm_spare_move.task, NULL, task))
 		return;
+
+	get_task_struct(task);
+	pfm_spare_move.process = process;
+	queue_work(system_dfl_wq, &pfm_spare_work);
+}
+
+void pfm_put_off_move(struct task_struct *task, bool process)
+{
+	struct pfm_entry *entry = pfm_make_entry(current, PFM_GFP_PROBE);
+	struct pfm_move *move = NULL;
+
+	if (entry && pfm_queue_work(entry))
+		move = kmalloc(sizeof(*move), PFM_GFP_PROBE);
+	if (!move)
+		return pfm_use_spare_move(task, process);
 
 	move->task = get_task_struct(task);
 	move->process = process;
@@ -244,4 +265,10 @@ void pfm_put_off_exit(struct pfm_entry *entry)
 {
 	entry->pending.exiting = true;
 	pfm_queue_work(entry);
+}
+
+/* No probe is left. */
+void pfm_exit_pending(void)
+{
+	flush_work(&pfm_spare_work);
 }

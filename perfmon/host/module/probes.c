@@ -106,14 +106,8 @@ static void pfm_probe_exit(void *unused, PFM_EXIT_PROBE_ARGS)
 static void pfm_probe_move(void *unused, struct cgroup *to, const char *path,
 			   struct task_struct *task, bool process)
 {
-	struct pfm_entry *entry;
-
-	if (!pfm_cgroup_is_v2(to) || current->flags & PF_KTHREAD)
-		return;
-
-	entry = pfm_make_entry(current, GFP_ATOMIC | __GFP_NOWARN);
-	if (entry)
-		pfm_put_off_move(entry, task, process);
+	if (pfm_cgroup_is_v2(to) && !(current->flags & PF_KTHREAD))
+		pfm_put_off_move(task, process);
 }
 
 static long pfm_native_call(struct pt_regs *regs)

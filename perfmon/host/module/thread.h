@@ -23,7 +23,6 @@ struct pfm_pending {
 	unsigned long		map_start;
 	unsigned long		map_length;
 	bool			many_maps;
-	bool			moved_tasks;
 	bool			exiting;
 };
 
