@@ -113,6 +113,8 @@ static struct ctl_table_header *pfm_sysctl_header;
 int __init pfm_init_proc(void)
 {
 	pfm_sysctl_header = register_sysctl("kernel/perfmon", pfm_sysctls);
+	if (IS_ENABLED(CONFIG_SYSCTL) && !pfm_sysctl_header)
+		return -ENOMEM;
 	if (proc_create_single("perfmon", 0444, NULL, pfm_proc_show))
 		return 0;
 
