@@ -35,6 +35,7 @@ struct pfm_exec {
 
 void pfm_task_began(const struct pfm_exec *exec);
 void pfm_task_lost_child(u64 clone_flags);
+void pfm_lose_records(unsigned int count);
 void pfm_task_work(struct pfm_thread *thread);
 
 #endif /* _PERFMON_HOST_HOOKS_H */

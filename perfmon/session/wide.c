@@ -12,6 +12,7 @@
 #include <linux/slab.h>
 
 #include "../host/cgroup.h"
+#include "../host/hooks.h"
 #include "monitors.h"
 #include "wide.h"
 
@@ -118,6 +119,17 @@ void pfm_tell_listeners(struct task_struct *task, pfm_tell_fn tell, const void *
 {
 	if (unlikely(pfm_has_listeners()))
 		pfm_tell(PFM_FL_WIDE, task, tell, arg);
+}
+
+/* In place of hooks that the host had no memory to put off. It kept no note of their tasks. */
+void pfm_lose_records(unsigned int count)
+{
+	struct pfm_context *ctx;
+
+	down_read(&pfm_listeners_lock);
+	list_for_each_entry(ctx, &pfm_listeners, listener)
+		atomic_long_add(count, &ctx->stream.lost_records);
+	up_read(&pfm_listeners_lock);
 }
 
 static void pfm_stack_for_listener(struct pfm_stream *stream, struct task_struct *task,

@@ -173,6 +173,22 @@ void pfm_ask_thread(struct task_struct *task)
 	pfm_queue_work(container_of(pfm_thread_of(task), struct pfm_entry, thread));
 }
 
+static atomic_t pfm_nr_losses;
+
+static void pfm_finish_losses(struct work_struct *work)
+{
+	pfm_lose_records(atomic_xchg(&pfm_nr_losses, 0));
+}
+
+static DECLARE_WORK(pfm_loss_work, pfm_finish_losses);
+
+/* There is no memory to note what a task has done, so the listeners miss a record. */
+void pfm_put_off_loss(void)
+{
+	atomic_inc(&pfm_nr_losses);
+	queue_work(system_dfl_wq, &pfm_loss_work);
+}
+
 void pfm_put_off_fork(struct pfm_entry *entry, struct task_struct *child, u64 clone_flags)
 {
 	struct pfm_entry *of_child;
@@ -186,6 +202,7 @@ void pfm_put_off_fork(struct pfm_entry *entry, struct task_struct *child, u64 cl
 	if (!fork || !pfm_queue_work(of_child)) {
 		entry->pending.lost_children++;
 		entry->pending.lost_flags = clone_flags;
+		pfm_put_off_loss();
 		kfree(fork);
 		return;
 	}
@@ -239,7 +256,7 @@ static DECLARE_WORK(pfm_spare_work, pfm_finish_spare_move);
 static void pfm_use_spare_move(struct task_struct *task, bool process)
 {
 	if (cmpxchg(&pfm_spare_move.task, NULL, task))
-		return;
+		return pfm_put_off_loss();
 
 	get_task_struct(task);
 	pfm_spare_move.process = process;
@@ -271,4 +288,5 @@ void pfm_put_off_exit(struct pfm_entry *entry)
 void pfm_exit_pending(void)
 {
 	flush_work(&pfm_spare_work);
+	flush_work(&pfm_loss_work);
 }

@@ -13,5 +13,6 @@ void pfm_put_off_exec(struct pfm_entry *entry, struct linux_binprm *bprm);
 void pfm_put_off_map(struct pfm_entry *entry, unsigned long start, unsigned long length, bool many);
 void pfm_put_off_move(struct task_struct *task, bool process);
 void pfm_put_off_exit(struct pfm_entry *entry);
+void pfm_put_off_loss(void);
 
 #endif /* _PERFMON_HOST_MODULE_PENDING_H */

@@ -36,8 +36,12 @@ static struct pfm_entry *pfm_watched_entry(void)
 {
 	struct pfm_entry *entry = pfm_find_entry(current);
 
-	if (READ_ONCE(pfm_nr_listeners))
-		return entry ?: pfm_make_entry(current, GFP_ATOMIC | __GFP_NOWARN);
+	if (READ_ONCE(pfm_nr_listeners)) {
+		entry = entry ?: pfm_make_entry(current, GFP_ATOMIC | __GFP_NOWARN);
+		if (!entry)
+			pfm_put_off_loss();
+		return entry;
+	}
 
 	/* A load that comes now finds the task as it is after the event. */
 	return entry && !hlist_empty(&entry->thread.monitors) ? entry : NULL;
