@@ -104,9 +104,11 @@ static int __init arch_init(void)
 {
 	struct pfm_x86_hardware hw;
 	unsigned int n;
+	int err;
 
-	if (!x86_match_cpu(arch_cpus) || pfm_x86_probe(&hw))
-		return -ENODEV;
+	err = x86_match_cpu(arch_cpus) ? pfm_x86_probe(&hw) : -ENODEV;
+	if (err)
+		return err;
 
 	pfm_for_each_reg(n, hw.general)
 		arch_add_general(&hw, n);

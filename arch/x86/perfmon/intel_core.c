@@ -51,9 +51,11 @@ MODULE_DEVICE_TABLE(x86cpu, core_cpus);
 static int __init core_init(void)
 {
 	struct pfm_x86_hardware hw;
+	int err;
 
-	if (!x86_match_cpu(core_cpus) || pfm_x86_probe(&hw))
-		return -ENODEV;
+	err = x86_match_cpu(core_cpus) ? pfm_x86_probe(&hw) : -ENODEV;
+	if (err)
+		return err;
 
 	/* A hypervisor may offer other counters under this name, or no PEBS. */
 	if (hw.general != GENMASK_ULL(1, 0) || hw.fixed != GENMASK_ULL(2, 0) ||
