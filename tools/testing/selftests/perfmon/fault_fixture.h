@@ -17,6 +17,11 @@
 #define TIMEOUT		600
 #define PERIOD		1000
 
+#define NEEDS_MODULE() do {							\
+	if (!is_module())							\
+		SKIP(return, "needs scripts/vm --stock --debug");		\
+} while (0)
+
 /* An argument lies across the middle of this, and the second half can be protected. */
 static char arena[2][PFM_MAX_ARG_BYTES] __attribute__((aligned(PAGE_BYTES)));
 
@@ -52,6 +57,11 @@ __attribute__((constructor)) static void watch_log(void)
 	kernel_log = open_log();
 }
 
+static inline bool has_warned(void)
+{
+	return logged(kernel_log, "WARNING:|BUG:|UBSAN:|unchecked MSR access");
+}
+
 FIXTURE(fault) {};
 
 /* A vmalloc() that fails dumps its stack, so the teardown looks for warnings instead. */
@@ -72,7 +82,7 @@ FIXTURE_TEARDOWN_PARENT(fault)
 	restore_settings();
 	remove_cgroups();
 	EXPECT_TRUE(nothing_is_left());
-	EXPECT_FALSE(logged(kernel_log, "WARNING:|BUG:|UBSAN:|unchecked MSR access"));
+	EXPECT_FALSE(has_warned());
 }
 
 #endif

@@ -12,6 +12,11 @@ void prepare_faults(void);
 void arm_fault(unsigned int nth);
 enum fault disarm_fault(void);
 void fail_atomic_allocations(bool fail);
+void spare_pages(void);
+void spare_kmemleak(void);
+void arm_workers_fault(unsigned int nth);
+bool disarm_workers_fault(void);
 bool met_its_fault(pid_t zombie);
+unsigned int count_leaks(void);
 
 #endif
