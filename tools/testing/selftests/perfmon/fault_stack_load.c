@@ -59,6 +59,10 @@ static unsigned int fail_each_step(const void *stack, size_t readable)
 	enum fault fault = FAILED_ALLOCATION;
 	unsigned int dropped = 0;
 
+	/* A new slab, or kmemleak, would shift the steps from one round to the next. */
+	spare_pages();
+	spare_kmemleak();
+
 	/* Step 0 fails nothing, and fills this CPU's caches. */
 	move_to(0, 0);
 	for (unsigned int step = 0; fault || step == 1; step++) {
