@@ -25,9 +25,7 @@ TEST_F_TIMEOUT(fault, first_session, TIMEOUT)
 		result = try_load(fd, gettid());
 		fault = disarm_fault();
 		if (result) {
-			EXPECT_TRUE(fault == FAILED_COPY ?
-				    was_refused(result, EFAULT, "bad address") :
-				    was_refused(result, ENOMEM, "out of memory"));
+			EXPECT_TRUE(was_refused_for(result, fault));
 			EXPECT_EQ(0, task_sessions());
 			copies += fault == FAILED_COPY;
 			refused += fault == FAILED_ALLOCATION;

@@ -466,9 +466,7 @@ TEST_F_TIMEOUT(fault, first_session_of_a_thread, TIMEOUT)
 		result = try_load(fd, worker->pid);
 		fault = disarm_fault();
 		if (result) {
-			EXPECT_TRUE(fault == FAILED_COPY ?
-				    was_refused(result, EFAULT, "bad address") :
-				    was_refused(result, ENOMEM, "out of memory"));
+			EXPECT_TRUE(was_refused_for(result, fault));
 			EXPECT_EQ(0, task_sessions());
 			out_of_memory += fault == FAILED_ALLOCATION;
 			must(try_load(fd, worker->pid));

@@ -19,4 +19,10 @@ bool disarm_workers_fault(void);
 bool met_its_fault(pid_t zombie);
 unsigned int count_leaks(void);
 
+static inline bool was_refused_for(long result, enum fault fault)
+{
+	return fault == FAILED_COPY ? was_refused(result, EFAULT, "bad address") :
+				      was_refused(result, ENOMEM, "out of memory");
+}
+
 #endif
