@@ -19,5 +19,6 @@ spin:
 	jnz	spin
 finish:
 	EXIT
+	ud2	/* a sample that skids into the exit has this address */
 
 	.section .note.GNU-stack, "", @progbits
