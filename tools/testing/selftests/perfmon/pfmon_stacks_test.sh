@@ -94,7 +94,8 @@ test_the_vdso_of_a_32_bit_process_that_has_gone()
 test_kernel_frames_over_user_ones()
 {
 	fold -uk "$STACKS" in_kernel
-	between "$(stacks "$MAIN;in_kernel;getppid;entry_SYSCALL_64[a-z_]*;do_syscall_64.*")" 20 300
+	# Sending each stack counts too, and takes a varying part of so short a period.
+	between "$(stacks "$MAIN;in_kernel;getppid;entry_SYSCALL_64[a-z_]*;do_syscall_64.*")" 20 999
 	# A sample of the sending of a stack asks for no other.
 	same "$(stacks '.*incomplete.*;getppid.*')" \
 		"$(stacks '.*incomplete.*;getppid;.*;task_work_run.*')"
