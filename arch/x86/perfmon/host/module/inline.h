@@ -27,7 +27,10 @@ static inline bool pfm_x86_svm_is_off(void)
 #define pfm_x86_apic_write		apic->write
 
 /* The kernel's own notes of the debug registers are out of reach. */
-#define pfm_x86_move_breakpoint(event, address)	false
+static inline bool pfm_x86_move_breakpoint(struct perf_event *event, unsigned long address)
+{
+	return false;
+}
 
 int pfm_x86_nmi(struct pt_regs *regs, nmi_handler_t perf);
 
