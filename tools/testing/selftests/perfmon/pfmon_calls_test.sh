@@ -157,19 +157,15 @@ test_several_processes()
 {
 	local pids=()
 
-	mkfifo go
-	exec 3<>go
 	for said in first second; do
-		"$CALLS" job <&3 >$said &
+		mkfifo go-$said
+		"$CALLS" job <>go-$said >$said &
 		pids+=($!)
 		wait_until grep -q ready $said
 	done
 	pfmon calls -v -f f -p "${pids[0]},${pids[1]}" 2>err &
 	wait_until grep -q "measurements started" err
-	for _ in "${pids[@]}"; do
-		echo >&3
-		wait -n
-	done
+	echo | tee go-first >go-second
 	wait
 	has err "^ *6 +246 +246 "
 }
