@@ -99,7 +99,11 @@ static long create_task(int flags)
 	return pid < 0 || flags & CLONE_THREAD ? pid : waitpid(pid, NULL, 0);
 }
 
-#define FOLLOWER_ALLOCATIONS	3	/* the thread's state, the monitor and the buffer */
+/*
+ * The thread's state, the monitor and the buffer. In the module the parent makes that state and a
+ * note of the fork. The rest falls to whichever task runs first, and the child has no fault armed.
+ */
+#define FOLLOWER_ALLOCATIONS	(is_module() ? 2U : 3U)
 
 /* A task that cannot be given a monitor is still created, and is reported as missed. */
 TEST_F_TIMEOUT(fault, followed_task_forks, TIMEOUT)

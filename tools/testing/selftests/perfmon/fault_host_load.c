@@ -70,14 +70,18 @@ TEST_F_TIMEOUT(fault, check_of_rights, TIMEOUT)
 	unsigned int denied = 0;
 
 	NEEDS_MODULE();
+	spare_pages();
 	spare_kmemleak();
 	roots = new_worker();
 	become(NOBODY, 0);
 	ours = new_worker();
 
-	for (int allowed = 0; allowed <= 1; allowed++) {
+	/* The first sweep is on root's task. Any can miss a step, as caches fill and drain. */
+	for (int sweep = 0; sweep < 10 && denied < 3; sweep++) {
 		enum fault fault = FAILED_ALLOCATION;
+		bool allowed = sweep;
 
+		denied = 0;
 		for (unsigned int step = 1; fault; step++) {
 			int fd = counting(0, BIT(INSNS)), result;
 
